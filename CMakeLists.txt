@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.22)
+project(planted VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Finds structure hidden in noisy high-dimensional data")
+
+option(PLANTED_TESTS "Build the tests" OFF)
+option(PLANTED_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno -fno-semantic-interposition
+                    $<$<BOOL:${PLANTED_WERROR}>:-Werror>)
+
+find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+find_path(RANDOM123_INCLUDE_DIR Random123/threefry.h REQUIRED)
+find_path(SPECTRA_INCLUDE_DIR Spectra/SymEigsSolver.h REQUIRED)
+
+include(GNUInstallDirs)
+include(cmake/layers.cmake)
+
+add_library(planted)
+add_library(planted::planted ALIAS planted)
+target_compile_features(planted PUBLIC cxx_std_20)
+target_include_directories(planted PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(planted PRIVATE fmt::fmt hwy::hwy TBB::tbb)
+
+add_subdirectory(src/core)
+add_subdirectory(src/tensor)
+add_subdirectory(src/spike)
+add_subdirectory(src/io)
+add_subdirectory(cli)
+include(cmake/install.cmake)
+
+if(PLANTED_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

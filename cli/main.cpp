@@ -1,0 +1,52 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <exception>
+#include <new>
+
+#include "commands.hpp"
+#include "terminal.hpp"
+
+namespace {
+
+constexpr int bad_input_status = 2;
+constexpr int interrupted_status = 130;
+
+int fail(std::string_view message) noexcept {
+  planted::cli::print_notice(message);
+  return bad_input_status;
+}
+
+int run(int argument_count, char** arguments) {
+  CLI::App app("Finds structure hidden in noisy high-dimensional data.", "planted");
+  app.set_version_flag("--version", "planted " PLANTED_VERSION);
+  app.require_subcommand(0, 1);
+  planted::cli::add_recover(app);
+  planted::cli::add_simulate(app);
+  try {
+    app.parse(argument_count, arguments);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    return fail(fmt::format("{} (see --help)", error.what()));
+  }
+  if (app.get_subcommands().empty()) {
+    fmt::print(stderr, "{}", app.help());
+    return bad_input_status;
+  }
+  if (std::fflush(stdout) != 0) return fail("cannot write to standard output");
+  return planted::cli::interrupted() ? interrupted_status : 0;
+}
+
+}  // namespace
+
+int main(int argument_count, char** arguments) {
+  try {
+    return run(argument_count, arguments);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory");
+  } catch (const std::exception& error) {
+    return fail(error.what());
+  }
+}

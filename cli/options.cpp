@@ -1,0 +1,28 @@
+#include "options.hpp"
+
+#include <algorithm>
+
+#include "planted/spike.hpp"
+
+namespace planted::cli {
+
+void add_common(CLI::App& command, std::uint64_t& seed, Control& control, Display& display) {
+  add_integer(command, "--seed", seed, "Seed of the random numbers")->default_str("0");
+  add_integer(command, "--threads", control.threads, "Most threads to use (default: every core)");
+  command.add_flag("--json", display.json, "Print the JSON document instead of the summary");
+  command.add_flag("-q,--quiet", display.quiet, "Print no summary and no progress");
+}
+
+CLI::Option* add_counts(CLI::App& command, const std::string& name, std::vector<Index>& counts,
+                        const std::string& help) {
+  const auto store = [name, &counts](std::string text) {
+    std::ranges::replace(text, 'x', ',');
+    for (std::string& word : CLI::detail::split(text, ',')) {
+      CLI::detail::trim(word);
+      counts.push_back(word == "all" ? all_indices : parse_integer<Index>(name, word));
+    }
+  };
+  return command.add_option_function<std::string>(name, store, help)->type_name("N[,N...]");
+}
+
+}  // namespace planted::cli

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <CLI/App.hpp>
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "planted/control.hpp"
+#include "planted/documents.hpp"
+#include "planted/tensor.hpp"
+
+// Options that the commands share. They only convert text; the library checks the values.
+namespace planted::cli {
+
+/// How a command shows its result.
+struct Display {
+  bool json = false;
+  bool quiet = false;
+};
+
+/// Adds --seed, --threads, --json and --quiet.
+void add_common(CLI::App& command, std::uint64_t& seed, Control& control, Display& display);
+
+/// Integers separated by commas or by x, where "all" stands for all_indices.
+CLI::Option* add_counts(CLI::App& command, const std::string& name, std::vector<Index>& counts,
+                        const std::string& help);
+
+/// Decimal, unlike CLI11's own conversion, which reads 010 as 8 and wraps -1 round.
+template <class Integer>
+Integer parse_integer(const std::string& name, std::string_view text) {
+  Integer value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end() || text.starts_with('-')) {
+    throw CLI::ValidationError(name, "'" + std::string(text) +
+                                         "' is not a whole number from 0 to " +
+                                         std::to_string(std::numeric_limits<Integer>::max()));
+  }
+  return value;
+}
+
+template <class Integer>
+CLI::Option* add_integer(CLI::App& command, const std::string& name, Integer& value,
+                         const std::string& help) {
+  const auto store = [name, &value](const std::string& text) {
+    value = parse_integer<Integer>(name, text);
+  };
+  return command.add_option_function<std::string>(name, store, help)->type_name("N");
+}
+
+template <class Enum>
+CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& value,
+                        const std::string& help) {
+  const auto known = names(value);
+  const std::vector<std::string> choices(known.begin(), known.end());
+  const auto store = [choices, &value](const std::string& text) {
+    value = static_cast<Enum>(std::ranges::find(choices, text) - choices.begin());
+  };
+  return command.add_option_function<std::string>(name, store, help)
+      ->check(CLI::IsMember(choices).description(""))
+      ->type_name(CLI::detail::join(choices, "|"))
+      ->default_str(std::string(name_of(value)));
+}
+
+}  // namespace planted::cli

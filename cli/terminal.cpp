@@ -1,0 +1,102 @@
+#include "terminal.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cctype>
+#include <cmath>
+#include <csignal>
+#include <cstdio>
+
+#include "planted/recover.hpp"
+
+namespace planted::cli {
+namespace {
+
+constexpr double seconds_before_progress = 1;
+constexpr double seconds_worth_announcing = 60;
+
+std::atomic<bool>& interrupt_flag() {
+  static constinit std::atomic<bool> flag = false;
+  return flag;
+}
+
+extern "C" void on_interrupt(int /*signal*/) {
+  interrupt_flag() = true;
+  (void)std::signal(SIGINT, SIG_DFL);
+}
+
+char printable_character(char letter) {
+  return std::iscntrl(static_cast<unsigned char>(letter)) != 0 ? '?' : letter;
+}
+
+}  // namespace
+
+Watcher::Watcher(Control& control, bool quiet)
+    : control_(&control), draws_(isatty(STDERR_FILENO) != 0) {
+  (void)std::signal(SIGINT, on_interrupt);
+  control.on_progress = [this, quiet](const Progress& progress) {
+    if (!quiet) show(progress);
+    return !interrupted();
+  };
+}
+
+Watcher::~Watcher() {
+  control_->on_progress = {};
+  clear_line();
+}
+
+void Watcher::show(const Progress& progress) {
+  const double left = progress.seconds_left.value_or(0);
+  if (!announced_ && progress.stage == exact_search_stage && left >= seconds_worth_announcing) {
+    announced_ = true;
+    clear_line();
+    print_notice(fmt::format(
+        "at its present pace the exact search will take {}; {} its best so far, which is not exact",
+        describe_duration(left),
+        left > control_->time_limit && std::isfinite(control_->time_limit)
+            ? "the time limit will return"
+            : "Ctrl-C or --time-limit returns"));
+  }
+  if (!draws_ || progress.seconds < seconds_before_progress) return;
+  clear_line();
+  fmt::print(stderr, "{}: {:.0f}%{}", progress.stage, std::floor(100 * progress.fraction),
+             progress.seconds_left ? fmt::format(", {} left", describe_duration(left)) : "");
+  drawn_ = true;
+}
+
+void Watcher::clear_line() {
+  if (drawn_) (void)std::fputs("\r\033[K", stderr);
+  drawn_ = false;
+}
+
+bool interrupted() { return interrupt_flag(); }
+
+void print_notice(std::string_view message) noexcept {
+  (void)std::fputs("planted: ", stderr);
+  for (const char letter : message) (void)std::fputc(printable_character(letter), stderr);
+  (void)std::fputc('\n', stderr);
+}
+
+std::string printable(std::string_view text) {
+  std::string safe(text);
+  std::ranges::transform(safe, safe.begin(), printable_character);
+  return safe;
+}
+
+std::string describe_duration(double seconds) {
+  constexpr double minute = 60;
+  constexpr double hour = 60 * minute;
+  constexpr double day = 24 * hour;
+  constexpr double year = 365.25 * day;
+  if (seconds < 2 * minute) return fmt::format("{:.3g} s", seconds);
+  if (seconds < 2 * hour) return fmt::format("{:.0f} minutes", seconds / minute);
+  if (seconds < 2 * day) return fmt::format("{:.1f} hours", seconds / hour);
+  if (seconds < 2 * year) return fmt::format("{:.0f} days", seconds / day);
+  if (seconds < 1e100 * year) return fmt::format("{:.2g} years", seconds / year);
+  return "more than 1e+100 years";
+}
+
+}  // namespace planted::cli

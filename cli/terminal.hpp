@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "planted/control.hpp"
+
+namespace planted::cli {
+
+/// While it lives, a job's progress shows on a terminal, a long search is announced, and Ctrl-C
+/// cancels the job. A second Ctrl-C ends the program.
+class Watcher {
+ public:
+  Watcher(Control& control, bool quiet);
+  Watcher(const Watcher&) = delete;
+  Watcher(Watcher&&) = delete;
+  Watcher& operator=(const Watcher&) = delete;
+  Watcher& operator=(Watcher&&) = delete;
+  ~Watcher();
+
+ private:
+  void show(const Progress& progress);
+  void clear_line();
+
+  Control* control_;
+  bool draws_;
+  bool drawn_ = false;
+  bool announced_ = false;
+};
+
+[[nodiscard]] bool interrupted();
+
+/// One line on standard error.
+void print_notice(std::string_view message) noexcept;
+
+/// With control characters replaced, so that a file name cannot drive the terminal.
+std::string printable(std::string_view text);
+
+/// "0.042 s", "12 minutes", "3.5 hours".
+std::string describe_duration(double seconds);
+
+}  // namespace planted::cli

@@ -1,0 +1,11 @@
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/planted)
+
+install(TARGETS planted EXPORT planted_targets)
+install(TARGETS planted_cli)
+install(DIRECTORY include/planted TYPE INCLUDE)
+install(EXPORT planted_targets FILE planted-targets.cmake NAMESPACE planted::
+        DESTINATION ${package_folder})
+write_basic_package_version_file(planted-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/planted-config.cmake ${PROJECT_BINARY_DIR}/planted-config-version.cmake
+        DESTINATION ${package_folder})

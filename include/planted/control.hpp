@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string_view>
+
+namespace planted {
+
+/// How a job ended. A job that was cut short still returns its best answer so far.
+enum class Status { done, time_limit, cancelled };
+
+struct Progress {
+  std::string_view stage;
+  double seconds = 0;                  ///< Since the job began.
+  double fraction = 0;                 ///< Of this stage, from 0 to 1.
+  std::optional<double> seconds_left;  ///< In this stage, once its pace has been measured.
+};
+
+/// How a job runs. Only a time limit or a cancellation changes the answer.
+struct Control {
+  int threads = 0;  ///< Most threads to use; 0 means every core.
+  double time_limit = std::numeric_limits<double>::infinity();  ///< Seconds.
+  /// Called about 20 times a second, from any of the job's threads but never from two at once.
+  /// Return false to cancel.
+  std::function<bool(const Progress&)> on_progress = {};
+};
+
+}  // namespace planted

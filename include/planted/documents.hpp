@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "planted/recover.hpp"
+#include "planted/score.hpp"
+#include "planted/simulate.hpp"
+
+// The JSON documents of docs/formats.md, and the names that they and the command line use.
+namespace planted {
+
+[[nodiscard]] std::string to_json(const RecoverResult& result, double read_seconds = 0,
+                                  const std::optional<Score>& score = {});
+
+/// The truth, with the settings that made it.
+[[nodiscard]] std::string to_json(const SimulatedTensor& simulated);
+
+/// Throws InputError.
+[[nodiscard]] Truth read_truth(const std::filesystem::path& path);
+
+/// An enumeration's names, in the order of its values.
+constexpr std::array<std::string_view, 3> names(Status /*tag*/) {
+  return {"done", "time_limit", "cancelled"};
+}
+constexpr std::array<std::string_view, 3> names(Model /*tag*/) {
+  return {"auto", "symmetric", "general"};
+}
+constexpr std::array<std::string_view, 2> names(Method /*tag*/) { return {"beam", "brute-force"}; }
+constexpr std::array<std::string_view, 3> names(Sign /*tag*/) {
+  return {"any", "positive", "negative"};
+}
+constexpr std::array<std::string_view, 2> names(Contraction /*tag*/) { return {"sym", "last"}; }
+constexpr std::array<std::string_view, 2> names(Precision /*tag*/) {
+  return {"float32", "float64"};
+}
+
+template <class Enum>
+constexpr std::string_view name_of(Enum value) {
+  return names(value)[static_cast<std::size_t>(value)];
+}
+
+}  // namespace planted

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "planted/tensor.hpp"
+
+// Every function throws InputError with the path and the cause. Writing is atomic: the file is
+// either complete or as it was before.
+namespace planted {
+
+/// Maps a .npy file of float32 or float64, in C or Fortran order, without copying it.
+[[nodiscard]] Tensor read_npy(const std::filesystem::path& path);
+
+void write_npy(const std::filesystem::path& path, const TensorView& tensor);
+
+void write_text(const std::filesystem::path& path, std::string_view text);
+
+/// Throws now if a later write to this path could not work.
+void check_writable(const std::filesystem::path& path);
+
+}  // namespace planted

@@ -1,0 +1,22 @@
+#include "core/buffer.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "core/require.hpp"
+
+namespace planted {
+
+std::shared_ptr<void> allocate_pages(std::size_t bytes) {
+  static const double installed =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  const auto wanted = static_cast<double>(bytes);
+  require(wanted <= installed, "this needs {:.3g} GB of memory, and the machine has {:.3g} GB",
+          wanted / 1e9, installed / 1e9);
+  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  require(pages != MAP_FAILED, "the system refused {:.3g} GB of memory", wanted / 1e9);
+  madvise(pages, bytes, MADV_HUGEPAGE);
+  return {pages, [bytes](void* start) { munmap(start, bytes); }};
+}
+
+}  // namespace planted

@@ -1,0 +1,276 @@
+#include "spike/beam.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <limits>
+#include <memory>
+
+#include "core/counting.hpp"
+#include "core/parallel.hpp"
+#include "spike/frontier.hpp"
+#include "spike/walk.hpp"
+#include "tensor/geometry.hpp"
+
+namespace planted {
+namespace {
+
+using Generations = std::vector<std::vector<Member>>;
+
+/// The SplitMix64 finaliser.
+std::uint64_t mix(std::uint64_t bits) {
+  bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
+  bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
+  return bits ^ (bits >> 31U);
+}
+
+/// A factor's hash is the sum of these, so negating the factor negates its hash.
+std::uint64_t hash_of(const Pick& pick) {
+  return mix((pick.index * max_order) + pick.factor + 1) * static_cast<std::uint64_t>(pick.sign);
+}
+
+std::uint64_t without_sign(std::uint64_t hash) { return mix(std::min(hash, 0 - hash)); }
+
+/// The vectors that the first step extends: in the symmetric model each index in each direction,
+/// and in the general model each fibre along the step's factor.
+class Seeds {
+ public:
+  Seeds(const Problem& problem, int first_factor)
+      : problem_(&problem),
+        first_factor_(first_factor),
+        directions_(problem.directions()),
+        starts_(fibre_starts(problem.symmetric() ? Shape{1, 1} : problem.sizes, first_factor)) {}
+
+  [[nodiscard]] Index count() const {
+    if (problem_->symmetric()) return problem_->sizes[0] * std::ssize(directions_);
+    return starts_.cells();
+  }
+
+  [[nodiscard]] int direction(Index seed) const {
+    return problem_->symmetric() ? directions_[seed / problem_->sizes[0]] : 1;
+  }
+
+  /// Puts a walk on a seed, and returns its value.
+  float enter(Index seed, Walk& walk) const {
+    if (problem_->symmetric()) {
+      walk.truncate(0);
+      const Index index = seed % problem_->sizes[0];
+      const float value = walk.extensions(0).gain(index, 1);
+      walk.push({.factor = 0, .sign = 1, .index = index});
+      return static_cast<float>(direction(seed)) * value;
+    }
+    const Cell cell = starts_.cell(seed);
+    Index depth = 0;
+    for (int factor = 0; factor < problem_->factors(); ++factor) {
+      if (factor == first_factor_) continue;
+      // Neighbouring seeds share all but their last picks.
+      if (depth < walk.depth() && walk.path()[depth].index != cell[factor]) walk.truncate(depth);
+      if (depth++ == walk.depth()) walk.push({.factor = factor, .sign = 1, .index = cell[factor]});
+    }
+    walk.truncate(depth);
+    return 0;
+  }
+
+ private:
+  const Problem* problem_;
+  int first_factor_;
+  std::vector<int> directions_;
+  Geometry starts_;  ///< General model only.
+};
+
+/// What the threads share.
+struct Beam {
+  const Table* table;
+  const Problem* problem;
+  std::span<const BeamStep> steps;
+  Seeds seeds;
+  Generations generations;  ///< Generation 0 stays empty: it is the seeds.
+};
+
+/// One thread's place in the beam's family tree. Members are listed by parent, so neighbours share
+/// most of their ancestry, and the walk recomputes only the rest. No member stores a vector.
+class Climber {
+ public:
+  explicit Climber(const Beam& beam)
+      : beam_(&beam),
+        walk_(*beam.table),
+        gains_(padded_vector(std::ranges::max(beam.problem->sizes))),
+        found_(gains_.size()) {}
+
+  void go_to(Index generation, Index member) {
+    if (generation < std::ssize(ancestry_) && ancestry_[generation] == member) {
+      walk_.truncate(walk_.depth() - (std::ssize(ancestry_) - 1 - generation));
+      ancestry_.resize(generation + 1);
+      return;
+    }
+    if (generation == 0) {
+      ancestry_.clear();
+      seed_value_ = beam_->seeds.enter(member, walk_);
+      direction_ = beam_->seeds.direction(member);
+    } else {
+      const Member& entry = beam_->generations[generation][member];
+      go_to(generation - 1, entry.parent);
+      walk_.push({beam_->steps[generation - 1].factor, entry.sign, entry.index});
+    }
+    ancestry_.push_back(member);
+  }
+
+  [[nodiscard]] std::vector<Factor> factors() const {
+    return signed_factors(walk_.path(), beam_->problem->factors());
+  }
+
+  /// Offers a member's promising extensions.
+  void extend(Index generation, Index member, Shortlist& shortlist) {
+    go_to(generation, member);
+    const int factor = beam_->steps[generation].factor;
+    const Index length = beam_->problem->sizes[factor];
+    const float value =
+        generation == 0 ? seed_value_ : beam_->generations[generation][member].value;
+    const Extensions extensions = walk_.extensions(factor);
+    const float largest = best_gains(extensions, direction_, 0, length, gains_.data());
+    if (value + largest < shortlist.threshold()) return;
+
+    std::array<std::uint64_t, max_order> hashes{};
+    for (const Pick& pick : walk_.path()) {
+      hashes[pick.factor] += hash_of(pick);
+      // NaN reaches no threshold, so the member cannot take an index twice.
+      gains_[pick.factor == factor ? pick.index : length] = std::numeric_limits<float>::quiet_NaN();
+    }
+    std::uint64_t others = beam_->problem->strength_has_sign() ? mix(direction_) : 0;
+    for (int other = 0; other < beam_->problem->factors(); ++other) {
+      if (other != factor) others ^= without_sign(hashes[other]);
+    }
+    const Index count = indices_reaching(gains_.data(), nullptr, shortlist.threshold() - value, 0,
+                                         length, found_.data());
+    for (const Index index : std::span(found_).first(count)) {
+      const Pick pick{factor, extensions.better_sign(index, direction_), index};
+      shortlist.offer({.member = {member, index, value + gains_[index], pick.sign},
+                       .key = others ^ without_sign(hashes[factor] + hash_of(pick))});
+    }
+  }
+
+ private:
+  const Beam* beam_;
+  Walk walk_;
+  std::vector<Index> ancestry_;  ///< The member of each generation that the walk stands on.
+  float seed_value_ = 0;
+  int direction_ = 1;
+  std::vector<float> gains_;
+  std::vector<Index> found_;
+};
+
+class Grower {
+ public:
+  Grower(Beam& beam, Monitor& monitor)
+      : beam_(&beam), monitor_(&monitor), climbers_(thread_count()) {}
+
+  /// Adds a generation. False if the monitor stopped it.
+  bool grow() {
+    const Index generation = std::ssize(beam_->generations) - 1;
+    const Index parents =
+        generation == 0 ? beam_->seeds.count() : std::ssize(beam_->generations.back());
+    const Index width = beam_->steps[generation].width;
+    const auto wanted = static_cast<Index>(1.1 * copies_ * static_cast<double>(width));
+
+    // A pilot on a few parents sets the threshold, so that the rest offer little that is not kept.
+    const Index thinning = std::clamp<Index>(std::min(parents / 128, wanted / 64), 1, 64);
+    float threshold = lowest_value;
+    if (thinning > 1) {
+      const Index share = wanted / thinning;
+      threshold =
+          value_reached_by(extend(generation, parents, thinning, share, lowest_value), share);
+    }
+    const std::vector<Shortlist> lists = extend(generation, parents, 1, wanted, threshold);
+    if (stopped_) return false;
+    Selection selection = select_members(lists, width);
+    if (selection.members.empty()) return false;
+    copies_ = selection.copies;
+    beam_->generations.push_back(std::move(selection.members));
+    return true;
+  }
+
+  void append_best(Index generation, Index count, std::vector<std::vector<Factor>>& best) {
+    const std::vector<Member>& members = beam_->generations[generation];
+    std::vector<Index> order = every_index(std::ssize(members));
+    const auto last = order.begin() + std::min(count, std::ssize(order));
+    std::ranges::partial_sort(
+        order, last, {}, [&](Index member) { return std::pair(-members[member].value, member); });
+    for (const Index member : std::span(order.begin(), last)) {
+      climber().go_to(generation, member);
+      best.push_back(climber().factors());
+    }
+  }
+
+ private:
+  Climber& climber() {
+    auto& mine = climbers_[thread_slot()];
+    if (!mine) mine = std::make_unique<Climber>(*beam_);
+    return *mine;
+  }
+
+  /// Extends every `thinning`-th parent, in tasks that do not depend on the thread count.
+  std::vector<Shortlist> extend(Index generation, Index parents, Index thinning, Index wanted,
+                                float threshold) {
+    const Index count = parents / thinning;
+    const bool guided = threshold != lowest_value;
+    const Index grain = std::max<Index>(guided ? 64 : 32, divide_up(count, guided ? 64 : 4));
+    const Index tasks = divide_up(count, grain);
+    // Good parents come in families, so one task may hold far more than an even share.
+    const Index capacity = std::min(wanted, std::max<Index>(256, 8 * wanted / tasks));
+    std::vector<Shortlist> lists(tasks, Shortlist(capacity, threshold));
+    parallel_ranges(count, grain, [&](Index begin, Index end) {
+      Climber& mine = climber();
+      Shortlist list(capacity, threshold);
+      for (Index at = begin; at < end && !stopped_; ++at) {
+        if ((at - begin) % 256 == 0 && monitor_->should_stop()) stopped_ = true;
+        // The jitter keeps the pilot from falling in step with the modes of the seeds.
+        mine.extend(generation,
+                    (at * thinning) + (thinning == 1 ? 0 : static_cast<Index>(mix(at) % thinning)),
+                    list);
+      }
+      lists[begin / grain] = std::move(list);
+    });
+    return lists;
+  }
+
+  Beam* beam_;
+  Monitor* monitor_;
+  std::vector<std::unique_ptr<Climber>> climbers_;
+  double copies_ = 2;
+  std::atomic<bool> stopped_ = false;
+};
+
+/// The symmetric model with k = 1 has nothing to grow.
+std::vector<Factor> best_single_index(const Table& table, const Problem& problem) {
+  Walk walk(table);
+  const Extensions diagonal = walk.extensions(0);
+  const Index best = std::ranges::max(every_index(problem.sizes[0]), {}, [&](Index index) {
+    return problem.merit(diagonal.gain(index, 1));
+  });
+  return {{.support = {best}, .weights = {1}}};
+}
+
+}  // namespace
+
+std::vector<std::vector<Factor>> grow_beam(const Table& table, const Problem& problem,
+                                           std::span<const BeamStep> steps, Monitor& monitor) {
+  constexpr Index best_of_last = 8;
+  if (steps.empty()) return {best_single_index(table, problem)};
+  Beam beam{.table = &table,
+            .problem = &problem,
+            .steps = steps,
+            .seeds = Seeds(problem, steps[0].factor),
+            .generations = Generations(1)};
+  Grower grower(beam, monitor);
+  for (const BeamStep& step : steps) {
+    if (!grower.grow()) break;
+    monitor.advance(step.work);
+  }
+  std::vector<std::vector<Factor>> best;
+  for (Index generation = std::ssize(beam.generations) - 1; generation > 0; --generation) {
+    grower.append_best(generation, best.empty() ? best_of_last : 1, best);
+  }
+  return best;
+}
+
+}  // namespace planted

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/monitor.hpp"
+#include "spike/problem.hpp"
+#include "tensor/residual.hpp"
+
+namespace planted {
+
+struct BeamSettings {
+  double sigma;
+  double effort;
+  std::uint64_t seed;
+};
+
+/// The best spike that the beam and its helper starts find in a measured residual, with its weights
+/// fitted on the array itself. The search widens in stages, and ends early on a spike that noise
+/// cannot explain.
+Spike find_by_beam(const Residual& residual, const Problem& problem, const BeamSettings& settings,
+                   Monitor& monitor);
+
+/// A good flat spike, from a narrow beam.
+Spike quick_flat_spike(const Residual& residual, const Problem& problem, Monitor& monitor);
+
+}  // namespace planted

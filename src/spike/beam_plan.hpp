@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "spike/problem.hpp"
+
+namespace planted {
+
+/// One growth step of the beam.
+struct BeamStep {
+  int factor;   ///< The factor that gains an index.
+  Index width;  ///< Members kept.
+  double work;  ///< To extend them in the next step.
+};
+
+/// The order in which the factors grow, and the beam's width at each size, for this much work. Work
+/// is counted in roughly nanoseconds of one core, by formula and never by clock.
+///
+/// In the general model the first step picks an entry, which is one index in every factor. Large k
+/// is not reached: truncated power iteration needs no more help after some dozens of steps.
+std::vector<BeamStep> plan_beam(const Problem& problem, double work);
+
+/// Roughly the least strength, in noise deviations, that a beam with this much work finds.
+double beam_threshold(const Problem& problem, double work);
+
+/// The work that a search spends by default before it gives up.
+double default_work(const Problem& problem);
+
+/// The work of one round of truncated power iteration.
+double power_round_work(const Problem& problem);
+
+/// The work of one pass over every factor's rows.
+double table_pass_work(const Problem& problem);
+
+}  // namespace planted

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <limits>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/monitor.hpp"
+#include "spike/problem.hpp"
+#include "tensor/residual.hpp"
+#include "tensor/split.hpp"
+
+// Step 1 of Choo and d'Orsi's Algorithm 2. Candidates are screened in float, and every one that
+// rounding could make the best is scored again in double from the array itself. The answer
+// therefore depends on neither the instruction set nor the threads.
+namespace planted {
+
+/// One of Algorithm 1's copies, times sqrt 2: Y + side * sigma Z. Without a split, Y itself.
+struct Copy {
+  const Residual* residual;
+  const Split* split;
+  int side;
+
+  /// As Residual::contract.
+  [[nodiscard]] std::vector<double> contract(std::span<const Factor> factors, int free_mode,
+                                             std::span<const Index> indices) const;
+  /// The contraction of every mode.
+  [[nodiscard]] double value(std::span<const Factor> factors) const;
+};
+
+/// The best candidate so far, shared by the threads.
+class Incumbent {
+ public:
+  Incumbent(const Copy& copy, const Problem& problem) : copy_(copy), problem_(&problem) {}
+
+  /// Scores a candidate with weights +1 and -1, and keeps it if it is the best. Ties go to the
+  /// lexicographically first supports, and then to + before -.
+  void offer(std::vector<Factor> signs);
+
+  [[nodiscard]] double merit() const { return merit_.load(std::memory_order_relaxed); }
+  /// Each factor starts with +1, and the strength is the copy's value there, not normalised.
+  [[nodiscard]] const Spike& best() const { return best_; }
+
+  /// The least float score that may belong to a better candidate, for a table of this scale whose
+  /// sums err by at most `tolerance`.
+  [[nodiscard]] float floor(double scale, double tolerance) const {
+    return static_cast<float>(std::max((merit() * scale) - tolerance, -1e30));
+  }
+
+ private:
+  Copy copy_;
+  const Problem* problem_;
+  std::mutex mutex_;
+  std::atomic<double> merit_ = -std::numeric_limits<double>::infinity();
+  Spike best_;
+};
+
+/// A bound on the rounding error of a candidate's float score, in a table whose entries are within
+/// 1: a sum of `cells` terms, none of which passes through more than `additions` roundings.
+inline double float_tolerance(double cells, double additions) {
+  return cells * (additions + 16) * std::numeric_limits<float>::epsilon();
+}
+
+/// One thread's share of a depth-first search. Every thread lists the same nodes at some shallow
+/// depth, and enters those that it is first to claim.
+class Share {
+ public:
+  Share(std::atomic<Index>& claims, Monitor& monitor)
+      : claims_(&claims), monitor_(&monitor), claimed_(claims++) {}
+
+  /// Call for each node at the shared depth, in order.
+  bool owns_next() {
+    if (claimed_ < seen_) claimed_ = (*claims_)++;
+    return claimed_ == seen_++;
+  }
+
+  /// Records candidates as scored or ruled out.
+  void cover(double candidates) { covered_ += candidates; }
+
+  /// Records work, in floats touched, and asks the monitor once there has been enough.
+  bool keep_going(Index work);
+  [[nodiscard]] bool stopped() const { return stopped_; }
+
+ private:
+  std::atomic<Index>* claims_;
+  Monitor* monitor_;
+  Index claimed_;
+  Index seen_ = 0;
+  Index work_ = 0;
+  double covered_ = 0;
+  bool stopped_ = false;
+};
+
+/// Runs search(share) on every thread. True if none was stopped.
+bool share_out(const Problem& problem, Monitor& monitor, const std::function<void(Share&)>& search);
+
+/// So many shared nodes keep every thread busy to the end.
+inline constexpr double enough_shared_nodes = 2000;
+
+/// The number of ways to give `picks` more indices, out of `available`, each a sign.
+double completions(Index available, Index picks);
+
+/// These offer every candidate that could be the best, with problem.k non-zeros and no erased
+/// index. They return false if the monitor stopped them first.
+bool search_symmetric(const Copy& copy, const Problem& problem, Incumbent& incumbent,
+                      Monitor& monitor);
+bool search_general(const Copy& copy, const Problem& problem, Incumbent& incumbent,
+                    Monitor& monitor);
+
+/// The factors in the order that the search takes them. The last has the most candidates, and the
+/// general model solves it in closed form.
+std::vector<int> search_order(const Problem& problem);
+
+}  // namespace planted

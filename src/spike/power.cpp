@@ -1,0 +1,230 @@
+#include "spike/power.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <optional>
+#include <utility>
+
+namespace planted {
+namespace {
+
+/// The rounds that take only milliseconds, which a stop may as well let finish.
+double sure_rounds(const Problem& problem, const ClimbRule& rule) {
+  constexpr double negligible_cells = 1e7;
+  const auto longest = static_cast<double>(rule.keep_support ? 1 : std::ranges::max(problem.sizes));
+  return negligible_cells / (problem.order * problem.volume(problem.k) * longest);
+}
+
+bool is_flat(const Factor& factor) {
+  return std::ranges::all_of(factor.weights, [&](double weight) {
+    return std::abs(weight) == std::abs(factor.weights[0]);
+  });
+}
+
+class Climb {
+ public:
+  Climb(const Gradient& gradient, const Problem& problem, const ClimbRule& rule)
+      : gradient_(&gradient),
+        problem_(&problem),
+        rule_(&rule),
+        sure_rounds_(sure_rounds(problem, rule)) {}
+
+  /// Each factor in turn takes its best value given the others, so the value never falls.
+  [[nodiscard]] Spike alternate(std::vector<Factor> start) const {
+    Spike spike{.strength = 0, .modes = std::move(start)};
+    // The longest factor gains most from the others, and a start may say nothing about it.
+    const auto first = std::ranges::max_element(problem_->sizes) - problem_->sizes.begin();
+    for (int round = 0; may_run(round); ++round) {
+      bool settled = true;
+      for (int turn = 0; turn < problem_->factors(); ++turn) {
+        const int factor = static_cast<int>((first + turn) % problem_->factors());
+        const std::vector<double> slope = slope_at(spike.modes, factor);
+        Factor next = truncate(slope, spike.modes[factor], factor);
+        spike.strength = along(slope, next);
+        settled &= close(next, spike.modes[factor]);
+        spike.modes[factor] = std::move(next);
+      }
+      if (settled) break;
+    }
+    return spike;
+  }
+
+  /// One factor in all modes can overshoot. A step that loses is redone with more of the present
+  /// vector mixed in, which in the end always gains.
+  [[nodiscard]] Spike iterate(std::vector<Factor> start) const {
+    std::vector<double> slope = slope_at(start, 0);
+    const double initial = along(slope, start[0]);
+    const int direction = problem_->sign != 0 ? problem_->sign : (initial < 0 ? -1 : 1);
+    Spike spike{.strength = initial, .modes = std::move(start)};
+    bool feasible = std::ssize(spike.modes[0].support) == problem_->k[0] &&
+                    (!rule_->flat || is_flat(spike.modes[0]));
+    double shift = 0;
+    for (int round = 0; may_run(round); ++round) {
+      const std::vector next{
+          truncate(shifted(slope, direction, shift, spike.modes[0]), spike.modes[0], 0)};
+      const bool settled = close(next[0], spike.modes[0]);
+      std::vector<double> next_slope = slope_at(next, 0);
+      const double value = along(next_slope, next[0]);
+      if (!feasible || direction * value > direction * spike.strength) {
+        spike = {.strength = value, .modes = next};
+        slope = std::move(next_slope);
+        feasible = true;
+      } else {
+        shift = std::max(2 * shift, std::max(std::abs(spike.strength), std::abs(value)) / 2);
+      }
+      if (settled) break;
+    }
+    return spike;
+  }
+
+ private:
+  [[nodiscard]] bool may_run(int round) const {
+    return round < rule_->most_rounds && (round <= sure_rounds_ || !rule_->monitor->should_stop());
+  }
+
+  /// Over every index, or over the support alone when that is kept.
+  [[nodiscard]] std::vector<double> slope_at(std::span<const Factor> factors, int factor) const {
+    return (*gradient_)(factors, factor,
+                        rule_->keep_support ? factors[factor].support : std::span<const Index>());
+  }
+
+  [[nodiscard]] Index place(const Factor& factor, std::size_t at) const {
+    return rule_->keep_support ? static_cast<Index>(at) : factor.support[at];
+  }
+
+  [[nodiscard]] double along(std::span<const double> slope, const Factor& factor) const {
+    double sum = 0;
+    for (std::size_t at = 0; at < factor.weights.size(); ++at) {
+      sum += slope[place(factor, at)] * factor.weights[at];
+    }
+    return sum;
+  }
+
+  [[nodiscard]] std::vector<double> shifted(std::vector<double> slope, int direction, double shift,
+                                            const Factor& factor) const {
+    for (double& entry : slope) entry *= direction;
+    for (std::size_t at = 0; at < factor.weights.size(); ++at) {
+      slope[place(factor, at)] += shift * factor.weights[at];
+    }
+    return slope;
+  }
+
+  [[nodiscard]] Factor truncate(const std::vector<double>& slope, const Factor& present,
+                                int factor) const {
+    Factor next = rule_->keep_support ? Factor{present.support, slope}
+                                      : largest_entries(slope, problem_->k[factor]);
+    if (rule_->flat) keep_signs(next.weights);
+    normalise(next.weights);
+    return next;
+  }
+
+  [[nodiscard]] bool close(const Factor& first, const Factor& second) const {
+    return first.support == second.support && 1 - dot(first, second) < rule_->tolerance;
+  }
+
+  const Gradient* gradient_;
+  const Problem* problem_;
+  const ClimbRule* rule_;
+  double sure_rounds_;
+};
+
+}  // namespace
+
+Gradient gradient_of(const Table& table) {
+  return [&table](std::span<const Factor> factors, int factor, std::span<const Index> indices) {
+    const Index length = table.fibres(factor).length();
+    std::vector<float> scaled = padded_vector(length);
+    table.contract(factors, factor, scaled.data());
+    const double unit = 1 / table.scale();
+    std::vector<double> slope(indices.empty() ? length : indices.size());
+    for (Index at = 0; at < std::ssize(slope); ++at) {
+      slope[at] = unit * scaled[indices.empty() ? at : indices[at]];
+    }
+    return slope;
+  };
+}
+
+Gradient gradient_of(const Residual& residual) {
+  return [&residual](std::span<const Factor> factors, int factor, std::span<const Index> indices) {
+    const auto all = every_index(indices.empty() ? residual.geometry().shape()[factor] : 0);
+    const auto contract = [&](int mode) {
+      return residual.contract(factors, mode, indices.empty() ? all : indices);
+    };
+    return factors.size() == 1 ? mean_over_modes(residual.order(), contract) : contract(factor);
+  };
+}
+
+std::vector<double> mean_over_modes(int order,
+                                    const std::function<std::vector<double>(int)>& contract) {
+  std::vector<double> mean = contract(0);
+  for (int mode = 1; mode < order; ++mode) {
+    std::ranges::transform(mean, contract(mode), mean.begin(), std::plus());
+  }
+  for (double& entry : mean) entry /= order;
+  return mean;
+}
+
+Spike climb(const Gradient& gradient, const Problem& problem, std::vector<Factor> start,
+            const ClimbRule& rule) {
+  for (Factor& factor : start) normalise(factor.weights);
+  const Climb climber(gradient, problem, rule);
+  return problem.symmetric() ? climber.iterate(std::move(start))
+                             : climber.alternate(std::move(start));
+}
+
+Spike fit_weights(const Gradient& gradient, const Problem& problem, std::vector<Factor> start,
+                  Monitor& monitor) {
+  return climb(
+      gradient, problem, std::move(start),
+      {.keep_support = true, .tolerance = 1e-13, .most_rounds = 1000, .monitor = &monitor});
+}
+
+double value_at(const Gradient& gradient, std::span<const Factor> factors) {
+  const std::vector<double> slope = gradient(factors, 0, factors[0].support);
+  return std::inner_product(slope.begin(), slope.end(), factors[0].weights.begin(), 0.0);
+}
+
+Factor largest_entries(std::span<const double> entries, Index count) {
+  // The least of the maxima of `count` interleaved groups is reached by at least `count` entries,
+  // and usually by only a few times more.
+  std::vector<double> magnitudes(count);
+  for (Index first = 0; first + count <= std::ssize(entries); first += count) {
+    for (Index group = 0; group < count; ++group) {
+      magnitudes[group] = std::max(magnitudes[group], std::abs(entries[first + group]));
+    }
+  }
+  const double floor = std::ranges::min(magnitudes);
+  std::vector<Index> contenders;
+  contenders.reserve(8 * count);
+  for (Index index = 0; index < std::ssize(entries); ++index) {
+    if (std::abs(entries[index]) >= floor) contenders.push_back(index);
+  }
+
+  magnitudes.resize(contenders.size());
+  std::ranges::transform(contenders, magnitudes.begin(),
+                         [&](Index index) { return std::abs(entries[index]); });
+  const auto last = magnitudes.begin() + count - 1;
+  std::ranges::nth_element(magnitudes, last, std::greater());
+  Index ties_left = std::count(magnitudes.begin(), last + 1, *last);
+  Factor kept;
+  kept.support.reserve(count);
+  kept.weights.reserve(count);
+  for (const Index index : contenders) {
+    const double magnitude = std::abs(entries[index]);
+    if (magnitude > *last || (magnitude == *last && ties_left-- > 0)) {
+      kept.support.push_back(index);
+      kept.weights.push_back(entries[index]);
+    }
+  }
+  return kept;
+}
+
+Factor largest_entries(std::span<const double> entries, std::span<const Index> indices,
+                       Index count) {
+  Factor kept = largest_entries(entries, count);
+  for (Index& place : kept.support) place = indices[place];
+  return kept;
+}
+
+}  // namespace planted

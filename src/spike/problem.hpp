@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cmath>
+#include <string_view>
+#include <vector>
+
+#include "planted/recover.hpp"
+
+namespace planted {
+
+/// What a search maximises: merit(<Y, u_1 (x) ... (x) u_p>) over sparse unit vectors.
+struct Problem {
+  int order = 0;
+  Shape sizes;           ///< Per factor: one in the symmetric model, else one per mode.
+  std::vector<Index> k;  ///< Non-zeros per factor.
+  int sign = 0;          ///< +1 or -1 to maximise sign * value, 0 to maximise |value|.
+
+  [[nodiscard]] int factors() const { return static_cast<int>(sizes.size()); }
+  [[nodiscard]] bool symmetric() const { return sizes.size() == 1; }
+  [[nodiscard]] Model model() const { return symmetric() ? Model::symmetric : Model::general; }
+  /// Whether no change of sign in the factors can flip the value.
+  [[nodiscard]] bool strength_has_sign() const { return symmetric() && order % 2 == 0; }
+
+  [[nodiscard]] double merit(double value) const {
+    return sign == 0 ? std::abs(value) : sign * value;
+  }
+  /// The signs by which a search must multiply the value.
+  [[nodiscard]] std::vector<int> directions() const {
+    return sign == 0 ? std::vector{1, -1} : std::vector{sign};
+  }
+
+  /// Cells in a block with these counts per factor.
+  [[nodiscard]] double volume(const std::vector<Index>& counts) const;
+  [[nodiscard]] double log_supports() const;
+  /// Supports and sign patterns, up to the sign of each factor.
+  [[nodiscard]] double log_candidates() const;
+};
+
+/// Decides the model and checks the shape and k. Throws InputError.
+Problem make_problem(const Shape& shape, const std::vector<Index>& k, Model model);
+
+/// Spreads one count, or a list, over the factors, and checks 1 <= count <= limit.
+std::vector<Index> counts_per_factor(std::string_view name, const std::vector<Index>& counts,
+                                     std::string_view limit_name, const std::vector<Index>& limits);
+
+/// Fixes the signs that change nothing. Each factor's largest weight is made positive, except that
+/// the last factor takes the sign of the strength where it can.
+void make_canonical(Spike& spike, const Problem& problem);
+
+void negate(Factor& factor);
+
+/// Replaces each weight by +1 or -1.
+void keep_signs(std::vector<double>& weights);
+
+/// Scales to unit length without overflow. A zero vector, which has no direction, becomes flat.
+void normalise(std::vector<double>& weights);
+
+}  // namespace planted

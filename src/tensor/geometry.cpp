@@ -1,0 +1,73 @@
+#include "tensor/geometry.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/require.hpp"
+
+namespace planted {
+
+std::string describe(const Shape& shape) { return fmt::format("{}", fmt::join(shape, " x ")); }
+
+void check_shape(const Shape& shape) {
+  const auto order = std::ssize(shape);
+  require(order >= min_order && order <= max_order,
+          "the array has order {}; the order must be {} to {}", order, min_order, max_order);
+  double cells = 1;
+  for (const Index size : shape) {
+    require(size >= 1, "the shape is {}; every mode needs at least one index", describe(shape));
+    cells *= static_cast<double>(size);
+  }
+  require(cells <= 0x1p56, "the shape {} has {:.3g} entries, which no machine can hold",
+          describe(shape), cells);
+}
+
+Geometry::Geometry(const Shape& shape, Layout layout) : shape_(shape), layout_(layout) {
+  check_shape(shape);
+  for (int place = order() - 1; place >= 0; --place) {
+    strides_[stored_mode(place)] = cells_;
+    cells_ *= shape[stored_mode(place)];
+  }
+}
+
+Cell Geometry::cell(Index offset) const {
+  Cell indices{};
+  for (int place = order() - 1; place >= 0; --place) {
+    const int mode = stored_mode(place);
+    indices[mode] = offset % shape_[mode];
+    offset /= shape_[mode];
+  }
+  return indices;
+}
+
+Geometry fibre_starts(Shape shape, int along) {
+  shape[along] = 1;
+  return {shape, Layout::c};
+}
+
+double weight_at(const Factor& factor, Index index) {
+  const auto found = std::ranges::lower_bound(factor.support, index);
+  if (found == factor.support.end() || *found != index) return 0;
+  return factor.weights[found - factor.support.begin()];
+}
+
+double dot(const Factor& first, const Factor& second) {
+  double sum = 0;
+  std::size_t other = 0;
+  for (std::size_t place = 0; place < first.support.size(); ++place) {
+    const Index index = first.support[place];
+    while (other < second.support.size() && second.support[other] < index) ++other;
+    if (other < second.support.size() && second.support[other] == index) {
+      sum += first.weights[place] * second.weights[other];
+    }
+  }
+  return sum;
+}
+
+std::vector<Index> every_index(Index size) {
+  std::vector<Index> indices(size);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+}  // namespace planted

@@ -1,0 +1,160 @@
+#include "tensor/residual.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/buffer.hpp"
+#include "core/counting.hpp"
+#include "core/parallel.hpp"
+#include "core/require.hpp"
+#include "tensor/contraction.hpp"
+
+namespace planted {
+
+Residual::Residual(const TensorView& view) : data_(view.data), geometry_(view.shape, view.layout) {
+  require(std::visit([](const auto* data) { return data != nullptr; }, data_),
+          "the array's data pointer is null");
+  for (const Index size : view.shape) erased_.emplace_back(size);
+}
+
+void Residual::subtract(const Spike& spike) { subtracted_.push_back(spike); }
+
+void Residual::erase(std::span<const Factor> factors) {
+  for (int mode = 0; mode < order(); ++mode) {
+    for (const Index index : factor_of(factors, mode).support) {
+      erased_[mode][index] = true;
+      if (mode == geometry_.contiguous_mode()) erased_columns_.push_back(index);
+    }
+  }
+}
+
+std::vector<Index> Residual::remaining(int mode) const {
+  std::vector<Index> indices = every_index(geometry_.shape()[mode]);
+  std::erase_if(indices, [&](Index index) { return erased(mode, index); });
+  return indices;
+}
+
+void Residual::measure(Monitor& monitor) {
+  constexpr Index task_size = Index{1} << 18U;
+  constexpr Index piece_size = 4096;
+  std::vector<double> largest(divide_up(geometry_.cells(), task_size));
+  parallel_ranges(geometry_.cells(), task_size, [&](Index begin, Index end) {
+    monitor.throw_if_cancelled();
+    std::vector<double> scratch;
+    double found = 0;
+    for (Index from = begin; from < end; from += piece_size) {
+      const Run run = read(from, std::min(end, from + piece_size), scratch);
+      found = std::max(found, largest_magnitude(run));
+    }
+    largest[begin / task_size] = found;
+  });
+  const auto worst = std::ranges::max_element(largest);
+  if (std::isinf(*worst)) reject_first_bad_entry((worst - largest.begin()) * task_size);
+  largest_ = *worst;
+}
+
+void Residual::reject_first_bad_entry(Index from) const {
+  for (Index offset = from; offset < geometry_.cells(); ++offset) {
+    const Cell cell = geometry_.cell(offset);
+    const auto place = std::span(cell).first(order());
+    require(!std::isnan(original(cell)), "entry [{}] is NaN; missing values are not supported",
+            fmt::join(place, ", "));
+    require(!std::isinf(original(cell)), "entry [{}] is infinite; every entry must be finite",
+            fmt::join(place, ", "));
+  }
+  reject("the array changed while it was being read");
+}
+
+Run Residual::read(Index begin, Index end, std::vector<double>& scratch) const {
+  const Run stored = std::visit(
+      [&](const auto* data) -> Run { return std::span(data + begin, data + end); }, data_);
+  if (subtracted_.empty() && erased_columns_.empty()) return stored;
+
+  const int along = geometry_.contiguous_mode();
+  bool copied = false;
+  Cell cell = geometry_.cell(begin);
+  for (Index offset = begin; offset < end;) {
+    const Index count = std::min(end - offset, geometry_.shape()[along] - cell[along]);
+    if (changed_row(cell)) {
+      if (!copied) std::visit([&](auto run) { scratch.assign(run.begin(), run.end()); }, stored);
+      copied = true;
+      change_row(cell, std::span(scratch).subspan(offset - begin, count));
+    }
+    offset += count;
+    cell[along] = 0;
+    for (int place = order() - 2; place >= 0; --place) {
+      const int mode = geometry_.stored_mode(place);
+      if (++cell[mode] < geometry_.shape()[mode]) break;
+      cell[mode] = 0;
+    }
+  }
+  return copied ? Run(std::span<const double>(scratch)) : stored;
+}
+
+void Residual::prefetch(Index begin, Index end) const {
+  // Not std::visit: GCC drops a call that does nothing but prefetch.
+  if (const auto* singles = std::get_if<0>(&data_)) {
+    prefetch_start(*singles + begin, end - begin);
+  } else {
+    prefetch_start(std::get<1>(data_) + begin, end - begin);
+  }
+}
+
+bool Residual::changed_row(const Cell& cell) const {
+  return !erased_columns_.empty() || std::ranges::any_of(subtracted_, [&](const Spike& spike) {
+    return row_weight(spike, cell) != 0;
+  });
+}
+
+double Residual::row_weight(const Spike& spike, const Cell& cell) const {
+  double weight = spike.strength;
+  for (int place = 0; place < order() - 1 && weight != 0; ++place) {
+    const int mode = geometry_.stored_mode(place);
+    weight *= weight_at(factor_of(spike.modes, mode), cell[mode]);
+  }
+  return weight;
+}
+
+void Residual::change_row(const Cell& first, std::span<double> entries) const {
+  const int along = geometry_.contiguous_mode();
+  const auto holds = [&](Index column) {
+    return column >= first[along] && column - first[along] < std::ssize(entries);
+  };
+  for (const Spike& spike : subtracted_) {
+    const double weight = row_weight(spike, first);
+    if (weight == 0) continue;
+    const Factor& factor = factor_of(spike.modes, along);
+    auto column = std::ranges::lower_bound(factor.support, first[along]);
+    for (; column != factor.support.end() && holds(*column); ++column) {
+      entries[*column - first[along]] -= weight * factor.weights[column - factor.support.begin()];
+    }
+  }
+  for (const Index column : erased_columns_) {
+    if (holds(column)) entries[column - first[along]] = 0;
+  }
+  for (int mode = 0; mode < order(); ++mode) {
+    if (mode != along && erased(mode, first[mode])) std::ranges::fill(entries, 0.0);
+  }
+}
+
+double Residual::original(const Cell& cell) const {
+  return std::visit([&](const auto* data) -> double { return data[geometry_.offset(cell)]; },
+                    data_);
+}
+
+std::vector<double> Residual::contract(std::span<const Factor> factors, int free_mode,
+                                       std::span<const Index> indices) const {
+  std::vector<double> result = contract_dense(data_, geometry_, factors, free_mode, indices);
+  for (const Spike& spike : subtracted_) {
+    double weight = spike.strength;
+    for (int mode = 0; mode < order(); ++mode) {
+      if (mode != free_mode) weight *= dot(factor_of(spike.modes, mode), factor_of(factors, mode));
+    }
+    for (std::size_t place = 0; place < indices.size() && weight != 0; ++place) {
+      result[place] -= weight * weight_at(factor_of(spike.modes, free_mode), indices[place]);
+    }
+  }
+  return result;
+}
+
+}  // namespace planted
