@@ -1,0 +1,33 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+add_executable(planted_tests
+  cli/cli_test.cpp
+  core/random_test.cpp
+  io/documents_test.cpp
+  io/npy_test.cpp
+  spike/beam_test.cpp
+  spike/brute_force_test.cpp
+  spike/exact_search_test.cpp
+  spike/recover_test.cpp
+  spike/simulate_test.cpp
+  support/arrays.cpp
+  support/scratch.cpp
+  tensor/noise_test.cpp
+  tensor/table_test.cpp)
+target_include_directories(planted_tests PRIVATE .)
+# Linking a layer for its headers would also add its objects a second time.
+target_include_directories(planted_tests PRIVATE
+  $<TARGET_PROPERTY:planted_core,INTERFACE_INCLUDE_DIRECTORIES>
+  $<TARGET_PROPERTY:planted_tensor,INTERFACE_INCLUDE_DIRECTORIES>
+  $<TARGET_PROPERTY:planted_spike,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(planted_tests PRIVATE planted::planted Eigen3::Eigen fmt::fmt GTest::gmock_main
+                                            hwy::hwy nlohmann_json::nlohmann_json)
+target_compile_definitions(planted_tests PRIVATE
+  PLANTED_PROGRAM="$<TARGET_FILE:planted_cli>" PLANTED_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+add_dependencies(planted_tests planted_cli)
+gtest_discover_tests(planted_tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+
+add_test(NAME Installed.ConsumerBuildsAndRuns
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh ${PROJECT_BINARY_DIR}
+                 ${PROJECT_SOURCE_DIR}/examples/consumer)

@@ -240,22 +240,11 @@ class Grower {
   std::atomic<bool> stopped_ = false;
 };
 
-/// The symmetric model with k = 1 has nothing to grow.
-std::vector<Factor> best_single_index(const Table& table, const Problem& problem) {
-  Walk walk(table);
-  const Extensions diagonal = walk.extensions(0);
-  const Index best = std::ranges::max(every_index(problem.sizes[0]), {}, [&](Index index) {
-    return problem.merit(diagonal.gain(index, 1));
-  });
-  return {{.support = {best}, .weights = {1}}};
-}
-
 }  // namespace
 
 std::vector<std::vector<Factor>> grow_beam(const Table& table, const Problem& problem,
                                            std::span<const BeamStep> steps, Monitor& monitor) {
   constexpr Index best_of_last = 8;
-  if (steps.empty()) return {best_single_index(table, problem)};
   Beam beam{.table = &table,
             .problem = &problem,
             .steps = steps,

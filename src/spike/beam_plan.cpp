@@ -123,7 +123,6 @@ double weakest_squared_entry(const Problem& problem, const std::vector<Stop>& ro
 
 std::vector<BeamStep> plan_beam(const Problem& problem, double work) {
   const std::vector<Stop> route = choose_route(problem);
-  if (route.empty()) return {};
   const double squared_entry = weakest_squared_entry(problem, route, work);
   const auto height = [&](const Stop& stop) { return barrier(stop, squared_entry); };
   const auto peak = std::ranges::max_element(route, {}, height);

@@ -16,6 +16,7 @@ struct BeamStep {
 /// The order in which the factors grow, and the beam's width at each size, for this much work. Work
 /// is counted in roughly nanoseconds of one core, by formula and never by clock.
 ///
+/// The symmetric model needs k > 1.
 /// In the general model the first step picks an entry, which is one index in every factor. Large k
 /// is not reached: truncated power iteration needs no more help after some dozens of steps.
 std::vector<BeamStep> plan_beam(const Problem& problem, double work);

@@ -1,0 +1,146 @@
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "support/scratch.hpp"
+
+namespace planted::testing {
+namespace {
+
+using Json = nlohmann::json;
+using ::testing::HasSubstr;
+
+struct Outcome {
+  int status;
+  std::string out;
+  std::string error;
+};
+
+class Program : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    ASSERT_EQ(shell("planted simulate tensor --n 60 --k 6 --strength 30 -o a.npy").status, 0);
+  }
+
+  /// Runs in the scratch folder, with the program first on the path.
+  [[nodiscard]] Outcome shell(const std::string& commands) const {
+    const std::string line =
+        fmt::format("cd '{}' && PATH='{}':$PATH && ({}) >stdout 2>stderr", scratch_.path().string(),
+                    std::filesystem::path(PLANTED_PROGRAM).parent_path().string(), commands);
+    // NOLINTNEXTLINE(cert-env33-c, concurrency-mt-unsafe): users run the program from a shell.
+    const int status = std::system(line.c_str());
+    return {WEXITSTATUS(status), file("stdout"), file("stderr")};
+  }
+
+  [[nodiscard]] std::string file(std::string_view name) const {
+    return contents(scratch_.path(name));
+  }
+
+ private:
+  Scratch scratch_;
+};
+
+TEST_F(Program, RecoversWhatItPlanted) {
+  const Outcome summary = shell("planted recover a.npy --k 6 --truth a.truth.json -o result.json");
+  EXPECT_EQ(summary.status, 0);
+  EXPECT_THAT(summary.out, HasSubstr("60 x 60 x 60, symmetric model"));
+  EXPECT_THAT(summary.out, HasSubstr("exact support"));
+  EXPECT_EQ(summary.error, "");
+  const Json saved = Json::parse(file("result.json"));
+  EXPECT_EQ(saved["components"][0]["modes"][0]["support"],
+            Json::parse(file("a.truth.json"))["components"][0]["modes"][0]["support"]);
+  EXPECT_EQ(saved["score"]["exact"], true);
+  EXPECT_EQ(Json::parse(shell("planted recover a.npy --k 6 --json").out)["components"],
+            saved["components"]);
+  EXPECT_EQ(shell("planted recover a.npy --k 6 --quiet").out, "");
+}
+
+TEST_F(Program, PassesEveryOptionOn) {
+  const Json truth = Json::parse(
+      shell("planted simulate tensor --shape 12x12 --k 3 --strength -90,80 --sigma 0.5 --flatness "
+            "1.5 "
+            "--positive --overlap 1 --symmetric-noise --dtype float64 --seed 010 -o b --json")
+          .out);
+  EXPECT_EQ(truth["settings"],
+            Json::parse(R"({"model": "symmetric", "k": [3], "strengths": [-90, 80],
+      "sigma": 0.5, "flatness": 1.5, "random_signs": false, "overlap": 1, "symmetric_noise": true,
+      "dtype": "float64", "seed": 10})"));
+  EXPECT_EQ(Json::parse(file("b.truth.json")), truth);
+  EXPECT_EQ(Json::parse(
+                shell("planted recover a.npy --k '6, all,5' --components 2 --effort 0.1 --sigma 2 "
+                      "--seed 4 --threads 1 --time-limit 500 --json")
+                    .out)["settings"],
+            Json::parse(R"({"model": "general", "method": "beam", "k": [6, 60, 5], "components": 2,
+                "sign": "any", "sigma": 2, "seed": 4, "time_limit": 500, "effort": 0.1})"));
+  const Json exact =
+      Json::parse(shell("planted recover a.npy --k 6 --method brute-force --t 2 --no-split "
+                        "--contraction last --sign positive --json")
+                      .out)["settings"];
+  EXPECT_EQ(exact["t"], Json({2}));
+  EXPECT_EQ(exact["split"], false);
+  EXPECT_EQ(exact["contraction"], "last");
+  EXPECT_EQ(exact["sign"], "positive");
+}
+
+TEST_F(Program, BadInputGetsOneLineAndStatusTwo) {
+  for (const auto& [command, message] : std::vector<std::pair<std::string, std::string>>{
+           {"planted recover a.npy --k 61", "k is 61"},
+           {"planted recover a.npy --k 2.5", "'2.5' is not a whole number"},
+           {"planted recover a.npy --k 2 --seed=-1", "'-1' is not a whole number"},
+           {"planted recover a.npy", "--k is required"},
+           {"planted recover a.npy --k 2 --method magic", "magic"},
+           {"planted recover a.npy --k 2 --truth a.npy", "not a truth file"},
+           {"planted recover a.npy --k 2 -o absent/out.json", "cannot write absent/out.json"},
+           {"planted recover a.npy --k 2 --json >/dev/full", "standard output"},
+           {"head -c 999 a.npy >cut.npy; planted recover cut.npy --k 2",
+            "cut.npy: it is truncated"},
+           {"planted recover \"$(printf 'a\\nb\\033')\" --k 2", "cannot read a?b?"},
+           {"planted simulate tensor --k 2 -o c.npy", "--shape or --n is required"},
+           {"planted simulate tensor --n 5 --order 9 --k 2 -o c.npy", "order 9"}}) {
+    const Outcome outcome = shell(command);
+    EXPECT_EQ(outcome.status, 2) << command;
+    EXPECT_EQ(outcome.out, "") << command;
+    EXPECT_THAT(outcome.error, HasSubstr(message));
+    EXPECT_EQ(std::ranges::count(outcome.error, '\n'), 1) << command;
+  }
+}
+
+TEST_F(Program, NoOutputReplacesAnInputOrDamagesAnOldResult) {
+  const std::string before = file("a.npy");
+  EXPECT_THAT(shell("ln -s a.npy link; planted recover a.npy --k 6 -o link").error,
+              HasSubstr("overwrite"));
+  EXPECT_THAT(shell("planted recover a.npy --k 6 --truth a.truth.json -o ./a.truth.json").error,
+              HasSubstr("overwrite"));
+  const Outcome full =
+      shell("trap '' XFSZ; ulimit -f 50; planted simulate tensor --n 50 --k 2 -o a.npy");
+  EXPECT_EQ(full.status, 2);
+  EXPECT_EQ(file("a.npy"), before);
+  EXPECT_EQ(shell("ls -A | grep part").out, "");
+}
+
+TEST_F(Program, ALongSearchIsAnnouncedAndCtrlCReturnsItsBest) {
+  const Outcome outcome = shell(
+      "planted recover a.npy --k 14 --method brute-force --t 14 --json 2>notice & "
+      "for try in $(seq 600); do grep -qs 'will take' notice && break; sleep 0.1; done; "
+      "kill -INT $!; wait $!");
+  EXPECT_EQ(outcome.status, 130);
+  EXPECT_THAT(file("notice"), HasSubstr("exact search will take"));
+  const Json document = Json::parse(outcome.out);
+  EXPECT_EQ(document["status"], "cancelled");
+  EXPECT_EQ(document["components"][0]["search"]["exact"], false);
+}
+
+TEST_F(Program, ATimeLimitSaysThatTheSearchIsNotExact) {
+  const Outcome outcome =
+      shell("planted recover a.npy --k 14 --method brute-force --t 14 --time-limit 0.1");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, HasSubstr("not exact"));
+  EXPECT_THAT(outcome.out, HasSubstr("Out of time"));
+}
+
+}  // namespace
+}  // namespace planted::testing

@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Usage: installed.sh BUILD CONSUMER. Installs the build, then builds and runs the consumer on it.
+set -euo pipefail
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cmake --install "$1" --prefix "$scratch/prefix"
+"$scratch/prefix/bin/planted" --version
+cmake -S "$2" -B "$scratch/build" -G Ninja -DCMAKE_PREFIX_PATH="$scratch/prefix"
+cmake --build "$scratch/build"
+"$scratch/build/consumer"
