@@ -15,13 +15,14 @@ HWY_BEFORE_NAMESPACE();
 namespace planted::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-template <class Tag, class Entry = hn::TFromD<Tag>>
-double largest_in_vectors(Tag tag, const Entry* entries, Index count) {
-  const auto lanes = static_cast<Index>(hn::Lanes(tag));
-  auto largest = hn::Zero(tag);
-  auto all_finite = hn::Eq(largest, largest);
-  for (Index place = 0; place + lanes <= count; place += lanes) {
-    const auto magnitude = hn::Abs(hn::LoadU(tag, entries + place));
+/// Needs at least one whole vector. The last steps back to overlap the one before.
+template <class Tag, class Entry>
+HWY_INLINE double largest_in_vectors(Tag tag, std::span<const Entry> entries) {
+  const std::size_t last = entries.size() - hn::Lanes(tag);
+  auto largest = hn::Abs(hn::LoadU(tag, &entries[last]));
+  auto all_finite = hn::IsFinite(largest);
+  for (std::size_t place = 0; place < last; place += hn::Lanes(tag)) {
+    const auto magnitude = hn::Abs(hn::LoadU(tag, &entries[place]));
     largest = hn::Max(largest, magnitude);
     all_finite = hn::And(all_finite, hn::IsFinite(magnitude));
   }
@@ -32,9 +33,8 @@ double largest_in_vectors(Tag tag, const Entry* entries, Index count) {
 template <class Entry>
 double largest_of(std::span<const Entry> entries) {
   const hn::ScalableTag<Entry> tag;
-  const auto tail = entries.last(entries.size() % hn::Lanes(tag));
-  return std::max(largest_in_vectors(tag, entries.data(), std::ssize(entries)),
-                  largest_in_vectors(hn::CappedTag<Entry, 1>(), tail.data(), std::ssize(tail)));
+  if (entries.size() >= hn::Lanes(tag)) return largest_in_vectors(tag, entries);
+  return largest_in_vectors(hn::CappedTag<Entry, 1>(), entries);
 }
 
 double largest_of_run(Run entries) {
