@@ -50,6 +50,15 @@ CLI::Option* add_integer(CLI::App& command, const std::string& name, Integer& va
   return command.add_option_function<std::string>(name, store, help)->type_name("N");
 }
 
+/// CLI11 alone would read an empty value as zero.
+template <class Value>
+CLI::Option* add_number(CLI::App& command, const std::string& name, Value& value,
+                        const std::string& help) {
+  return command.add_option(name, value, help)->check([](const std::string& text) {
+    return text.empty() ? "a number is needed" : "";
+  });
+}
+
 template <class Enum>
 CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& value,
                         const std::string& help) {

@@ -67,9 +67,8 @@ void run(Request& request) {
 }
 
 void add_method_options(CLI::App& command, RecoverOptions& options) {
-  command
-      .add_option("--effort", options.effort,
-                  "Multiplies the search's work, to find weaker signals")
+  add_number(command, "--effort", options.effort,
+             "Multiplies the search's work, to find weaker signals")
       ->capture_default_str()
       ->group("Beam");
   const std::string group = "Brute force";
@@ -102,12 +101,12 @@ void add_recover(CLI::App& app) {
   add_choice(command, "--method", options.method, "brute-force is Choo and d'Orsi's algorithm");
   add_choice(command, "--sign", options.sign,
              "Of the strength, for a symmetric model of even order");
-  command.add_option("--sigma", options.sigma, "Noise level of one entry (default: estimated)");
+  add_number(command, "--sigma", options.sigma, "Noise level of one entry (default: estimated)");
   command.add_option("--truth", request->truth_file, "Score against a truth file from `simulate`")
       ->type_name("FILE");
   command.add_option("-o,--output", request->output_file, "Save the JSON document")
       ->type_name("FILE");
-  command.add_option("--time-limit", options.control.time_limit, "Then return the best so far")
+  add_number(command, "--time-limit", options.control.time_limit, "Then return the best so far")
       ->type_name("SECONDS");
   add_common(command, options.seed, options.control, request->display);
   add_method_options(command, options);

@@ -60,13 +60,13 @@ void add_tensor(CLI::App& simulate) {
       ->needs(side);
   add_counts(command, "-k,--k", options.k, "Non-zeros per spike: 12, or per mode 12,8,6")
       ->required();
-  command.add_option("--strength", options.strengths, "One per spike: 30,-20 (default: none)")
+  add_number(command, "--strength", options.strengths, "One per spike: 30,-20 (default: none)")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->type_name("X[,X...]");
   add_choice(command, "--model", options.model, "auto is symmetric for one k on a cube");
-  command.add_option("--sigma", options.sigma, "Noise level of one entry")->capture_default_str();
-  command.add_option("--flatness", options.flatness, "A: weights are within a factor A of flat")
+  add_number(command, "--sigma", options.sigma, "Noise level of one entry")->capture_default_str();
+  add_number(command, "--flatness", options.flatness, "A: weights are within a factor A of flat")
       ->capture_default_str();
   command.add_flag_callback(
       "--positive", [&options] { options.random_signs = false; }, "Give no weight a negative sign");

@@ -60,9 +60,9 @@ void print_spike(std::string_view kind, std::size_t number, const Spike& spike, 
 void print_search(const Search& search) {
   std::vector<std::string> modes;
   for (const Factor& factor : search.modes) {
-    std::vector<std::string> picks;
+    std::vector<std::string> picks(factor.support.size());
     for (std::size_t at = 0; at < factor.support.size(); ++at) {
-      picks.push_back(fmt::format("{}{}", factor.weights[at] < 0 ? '-' : '+', factor.support[at]));
+      picks[at] = fmt::format("{}{}", factor.weights[at] < 0 ? '-' : '+', factor.support[at]);
     }
     modes.push_back(fmt::format("{}", fmt::join(picks, " ")));
   }

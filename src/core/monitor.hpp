@@ -22,7 +22,7 @@ class Monitor {
   void begin_stage(std::string_view name, double log_total = 0);
   void advance(double work) { work_done_ += work; }
 
-  /// Gives the next of `parts` similar pieces of work its share of the remaining time.
+  /// Until the next call, time is up after one of `parts` equal shares of what remains.
   void share_time(int parts);
 
   /// True once the job is cancelled or its time is up, which the status then records.

@@ -15,6 +15,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace planted::HWY_NAMESPACE {
+namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr std::int64_t blocks_per_batch = normal_batch_size / 4;
@@ -46,6 +47,7 @@ HWY_FLATTEN void draw_batch(RandomKey key, std::int64_t batch, float* out) {
   }
 }
 
+}  // namespace
 }  // namespace planted::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

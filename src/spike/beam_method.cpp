@@ -3,13 +3,23 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <memory>
 #include <numeric>
 
 #include "spike/beam_plan.hpp"
 #include "spike/beam_stages.hpp"
+#include "spike/weights.hpp"
+#include "tensor/general_table.hpp"
+#include "tensor/symmetric_table.hpp"
 
 namespace planted {
 namespace {
+
+std::unique_ptr<Table> byte_table(const Residual& residual, const Problem& problem,
+                                  Monitor& monitor) {
+  if (problem.symmetric()) return std::make_unique<SymmetricTable>(residual, monitor);
+  return std::make_unique<GeneralTable>(residual, monitor);
+}
 
 /// The work of each stage. The first costs less than preparing the table, so that a strong signal
 /// returns at once, and all but the last add up to a fifth of the last.
@@ -34,8 +44,7 @@ class Judge {
     const int modes_per_factor = problem_->order / problem_->factors();
     double free_bound = std::sqrt(2 * problem_->log_supports());
     for (const Index k : problem_->k) free_bound += std::sqrt(modes_per_factor * k);
-    const double flat_bound = std::sqrt(2 * problem_->log_candidates());
-    return std::max(flat() - flat_bound, free() - free_bound);
+    return std::max(flat() - flat_bound(), free() - free_bound);
   }
 
   /// Whether the indices outside the best spike score like noise. In real arrays they seldom do.
@@ -57,6 +66,8 @@ class Judge {
   /// Near the information limit, free weights fit noise that can tip the choice of the last index.
   /// So an isolated spike is taken to be flat unless they gain more than noise would give them.
   [[nodiscard]] bool looks_flat() const {
+    // What noise alone could give is no spike, and simply gets its best fit.
+    if (flat() < std::max(flat_bound() - 0.5, 6.0)) return false;
     const Index freedom = std::reduce(problem_->k.begin(), problem_->k.end()) - problem_->factors();
     const double gain = (free() - flat()) * (free() + flat());
     return gain < chi_square_reach(static_cast<double>(freedom)) && isolated();
@@ -66,6 +77,7 @@ class Judge {
   /// Four deviations above the mean.
   static double chi_square_reach(double freedom) { return freedom + (4 * std::sqrt(2 * freedom)); }
 
+  [[nodiscard]] double flat_bound() const { return std::sqrt(2 * problem_->log_candidates()); }
   [[nodiscard]] double flat() const { return stages_->flat().merit() / sigma_; }
   [[nodiscard]] double free() const { return stages_->free().merit() / sigma_; }
 
@@ -86,13 +98,9 @@ Spike best_diagonal_entry(const Residual& residual, const Problem& problem) {
   return best;
 }
 
-}  // namespace
-
-Spike find_by_beam(const Residual& residual, const Problem& problem, const BeamSettings& settings,
-                   Monitor& monitor) {
-  if (problem.symmetric() && problem.k[0] == 1) return best_diagonal_entry(residual, problem);
-  monitor.begin_stage("preparing");
-  BeamStages stages(residual, problem, settings.seed, monitor);
+Spike search_table(const Table& table, const Residual& residual, const Problem& problem,
+                   const BeamSettings& settings, Monitor& monitor) {
+  BeamStages stages(table, problem, settings.seed, monitor);
   const Judge judge(stages, problem, settings.sigma);
   const std::vector<double> works = stage_works(problem, settings.effort);
   monitor.begin_stage("beam search", std::log(std::reduce(works.begin(), works.end())));
@@ -116,8 +124,30 @@ Spike find_by_beam(const Residual& residual, const Problem& problem, const BeamS
   return fit_weights(exact, problem, chosen.modes, monitor);
 }
 
+}  // namespace
+
+Spike find_by_beam(const Residual& residual, const Problem& problem, const BeamSettings& settings,
+                   Monitor& monitor) {
+  if (problem.symmetric() && problem.k[0] == 1) return best_diagonal_entry(residual, problem);
+  monitor.begin_stage("preparing");
+  Spike spike =
+      search_table(*byte_table(residual, problem, monitor), residual, problem, settings, monitor);
+
+  // Bytes are scaled to the largest entry. A general spike can always take that entry in, but a
+  // symmetric one may not, and what it can take may then have been rounded away.
+  if (!problem.symmetric() || problem.merit(spike.strength) >= residual.largest() / 2 ||
+      monitor.should_stop()) {
+    return spike;
+  }
+  monitor.begin_stage("preparing");
+  const Spike finer = search_table(SymmetricTable(residual, nullptr, monitor), residual, problem,
+                                   settings, monitor);
+  return problem.merit(finer.strength) > problem.merit(spike.strength) ? finer : spike;
+}
+
 Spike quick_flat_spike(const Residual& residual, const Problem& problem, Monitor& monitor) {
-  BeamStages stages(residual, problem, 0, monitor);
+  const auto table = byte_table(residual, problem, monitor);
+  BeamStages stages(*table, problem, 0, monitor);
   stages.run(std::max(4e6, stage_works(problem, 1).front()), false);
   return stages.flat().spike();
 }

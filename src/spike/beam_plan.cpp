@@ -67,7 +67,7 @@ int cheapest_factor(const Problem& problem, const std::vector<Index>& counts) {
 
 std::vector<Stop> choose_route(const Problem& problem) {
   std::vector<Index> counts(problem.factors());
-  int factor = static_cast<int>(std::ranges::max_element(problem.sizes) - problem.sizes.begin());
+  int factor = problem.longest_factor();
   double surprise = (1 - problem.factors()) * std::numbers::ln2;  // Signs that change nothing.
   for (int other = 0; other < problem.factors(); ++other) {
     if (problem.symmetric() || other != factor) {

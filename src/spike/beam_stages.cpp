@@ -7,27 +7,21 @@
 #include "core/random.hpp"
 #include "spike/beam.hpp"
 #include "spike/spectral.hpp"
-#include "tensor/general_table.hpp"
-#include "tensor/symmetric_table.hpp"
 
 namespace planted {
 namespace {
 
 using Start = Leader::Start;
 
-std::unique_ptr<Table> byte_table(const Residual& residual, const Problem& problem,
-                                  Monitor& monitor) {
-  if (problem.symmetric()) return std::make_unique<SymmetricTable>(residual, monitor);
-  return std::make_unique<GeneralTable>(residual, monitor);
-}
-
 Start random_start(const Problem& problem, RandomKey key) {
   RandomStream random(key);
   Start start(problem.factors());
   for (int factor = 0; factor < problem.factors(); ++factor) {
-    start[factor].support = random.distinct(problem.k[factor], problem.sizes[factor]);
+    // A climb takes any size, and drawing a huge support would cost more than its first round.
+    const Index count = std::min<Index>(problem.k[factor], 4096);
+    start[factor].support = random.distinct(count, problem.sizes[factor]);
     std::ranges::sort(start[factor].support);
-    start[factor].weights.resize(problem.k[factor]);
+    start[factor].weights.resize(count);
     for (double& weight : start[factor].weights) weight = random.uniform() - 0.5;
   }
   return start;
@@ -75,9 +69,9 @@ void Leader::climb_from(const std::vector<Start>& starts) {
   climb_from(std::ssize(starts), [&](Index at) { return starts[at]; });
 }
 
-BeamStages::BeamStages(const Residual& residual, const Problem& problem, std::uint64_t seed,
+BeamStages::BeamStages(const Table& table, const Problem& problem, std::uint64_t seed,
                        Monitor& monitor)
-    : table_(byte_table(residual, problem, monitor)),
+    : table_(&table),
       problem_(&problem),
       monitor_(&monitor),
       seed_(seed),

@@ -2,13 +2,11 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <vector>
 
 #include "core/monitor.hpp"
 #include "spike/power.hpp"
 #include "spike/problem.hpp"
-#include "tensor/residual.hpp"
 #include "tensor/table.hpp"
 
 namespace planted {
@@ -35,12 +33,11 @@ class Leader {
   Spike spike_;
 };
 
-/// A search of the byte table, run in stages. Each climbs from a beam's best members, from random
+/// A search of a table, run in stages. Each climbs from a beam's best members, from random
 /// starts and perhaps from a spectral start, both with flat weights and with free ones.
 class BeamStages {
  public:
-  BeamStages(const Residual& residual, const Problem& problem, std::uint64_t seed,
-             Monitor& monitor);
+  BeamStages(const Table& table, const Problem& problem, std::uint64_t seed, Monitor& monitor);
 
   void run(double work, bool last);
 
@@ -49,7 +46,7 @@ class BeamStages {
   [[nodiscard]] const Leader& free() const { return free_; }
 
  private:
-  std::unique_ptr<Table> table_;
+  const Table* table_;
   const Problem* problem_;
   Monitor* monitor_;
   std::uint64_t seed_;

@@ -6,7 +6,7 @@
 
 #include "spike/beam_method.hpp"
 #include "spike/exact_search.hpp"
-#include "spike/power.hpp"
+#include "spike/weights.hpp"
 
 namespace planted {
 namespace {
@@ -88,9 +88,10 @@ void brute_force(Residual& residual, const Problem& problem, Monitor& monitor,
   const Copy second{.residual = &residual, .split = first.split, .side = -1};
   const Gradient unsplit = gradient_of(residual);
 
-  for (int left = options.components; left > 0 && !monitor.cancelled(); --left) {
+  for (int left = options.components; left > 0; --left) {
     monitor.share_time(left);
     if (!result.components.empty()) {
+      if (monitor.should_stop()) return;
       residual.erase(result.components.back().modes);
       residual.measure(monitor);
     }
@@ -99,7 +100,7 @@ void brute_force(Residual& residual, const Problem& problem, Monitor& monitor,
 
     // Remark 9: weights by power iteration on the support, for the sign that the search found.
     Problem fit = problem;
-    if (problem.strength_has_sign() && fit.sign == 0) fit.sign = v.strength < 0 ? -1 : 1;
+    if (problem.strength_has_sign()) fit.sign = problem.direction_for(v.strength);
     Spike spike = fit_weights(
         unsplit, fit, read_supports(second, problem, v.modes, options.contraction), monitor);
     make_canonical(spike, problem);

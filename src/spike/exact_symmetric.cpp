@@ -24,8 +24,8 @@ float pair_bound(const SymmetricTable& table, int order, int size, Index rank, I
   std::span<const float> total(next_row(size), count);
   for (int place = size + 1; place < order - 1; ++place) {
     sums.resize(count);
-    std::transform(total.begin(), total.end(), next_row(place), sums.begin(),
-                   [](float sum, float entry) { return std::abs(sum) + std::abs(entry); });
+    std::ranges::transform(total, std::span(next_row(place), count), sums.begin(),
+                           [](float sum, float entry) { return std::abs(sum) + std::abs(entry); });
     total = sums;
   }
   return static_cast<float>(largest_magnitude(total));

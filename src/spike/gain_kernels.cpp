@@ -14,6 +14,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace planted::HWY_NAMESPACE {
+namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 using Tag = hn::CappedTag<float, vector_padding / 2>;
@@ -79,6 +80,7 @@ float sum_of_excess(const float* values, float level, Index end) {
   return hn::GetLane(hn::SumOfLanes(Tag(), sum));
 }
 
+}  // namespace
 }  // namespace planted::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

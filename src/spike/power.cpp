@@ -9,11 +9,18 @@
 namespace planted {
 namespace {
 
-/// The rounds that take only milliseconds, which a stop may as well let finish.
-double sure_rounds(const Problem& problem, const ClimbRule& rule) {
-  constexpr double negligible_cells = 1e7;
-  const auto longest = static_cast<double>(rule.keep_support ? 1 : std::ranges::max(problem.sizes));
-  return negligible_cells / (problem.order * problem.volume(problem.k) * longest);
+/// What a round costs, in cells read. Choosing among an index's scores costs as much as several.
+double cells_per_round(const Problem& problem, const ClimbRule& rule) {
+  constexpr double cells_per_score = 20;
+  double cells = 0;
+  for (int mode = 0; mode < problem.order; ++mode) {
+    const int factor = mode % problem.factors();
+    const Index scores = rule.keep_support ? problem.k[factor] : problem.sizes[factor];
+    cells +=
+        static_cast<double>(scores) *
+        (cells_per_score + (problem.volume(problem.k) / static_cast<double>(problem.k[factor])));
+  }
+  return cells;
 }
 
 bool is_flat(const Factor& factor) {
@@ -28,17 +35,17 @@ class Climb {
       : gradient_(&gradient),
         problem_(&problem),
         rule_(&rule),
-        sure_rounds_(sure_rounds(problem, rule)) {}
+        round_cells_(cells_per_round(problem, rule)) {}
 
   /// Each factor in turn takes its best value given the others, so the value never falls.
   [[nodiscard]] Spike alternate(std::vector<Factor> start) const {
     Spike spike{.strength = 0, .modes = std::move(start)};
     // The longest factor gains most from the others, and a start may say nothing about it.
-    const auto first = std::ranges::max_element(problem_->sizes) - problem_->sizes.begin();
+    const int first = problem_->longest_factor();
     for (int round = 0; may_run(round); ++round) {
       bool settled = true;
       for (int turn = 0; turn < problem_->factors(); ++turn) {
-        const int factor = static_cast<int>((first + turn) % problem_->factors());
+        const int factor = (first + turn) % problem_->factors();
         const std::vector<double> slope = slope_at(spike.modes, factor);
         Factor next = truncate(slope, spike.modes[factor], factor);
         spike.strength = along(slope, next);
@@ -55,7 +62,7 @@ class Climb {
   [[nodiscard]] Spike iterate(std::vector<Factor> start) const {
     std::vector<double> slope = slope_at(start, 0);
     const double initial = along(slope, start[0]);
-    const int direction = problem_->sign != 0 ? problem_->sign : (initial < 0 ? -1 : 1);
+    const int direction = problem_->direction_for(initial);
     Spike spike{.strength = initial, .modes = std::move(start)};
     bool feasible = std::ssize(spike.modes[0].support) == problem_->k[0] &&
                     (!rule_->flat || is_flat(spike.modes[0]));
@@ -71,7 +78,7 @@ class Climb {
         slope = std::move(next_slope);
         feasible = true;
       } else {
-        shift = std::max(2 * shift, std::max(std::abs(spike.strength), std::abs(value)) / 2);
+        shift = std::max({2 * shift, std::abs(spike.strength), std::abs(value)});
       }
       if (settled) break;
     }
@@ -80,7 +87,13 @@ class Climb {
 
  private:
   [[nodiscard]] bool may_run(int round) const {
-    return round < rule_->most_rounds && (round <= sure_rounds_ || !rule_->monitor->should_stop());
+    // A spike converges in a few rounds. Only noise in a huge block meets the limit on cells.
+    constexpr int few_rounds = 12;
+    constexpr double most_cells = 1e9;
+    constexpr double negligible_cells = 1e7;
+    const double spent = round * round_cells_;
+    if (round >= rule_->most_rounds || (round >= few_rounds && spent > most_cells)) return false;
+    return spent < negligible_cells || !rule_->monitor->should_stop();
   }
 
   /// Over every index, or over the support alone when that is kept.
@@ -126,7 +139,7 @@ class Climb {
   const Gradient* gradient_;
   const Problem* problem_;
   const ClimbRule* rule_;
-  double sure_rounds_;
+  double round_cells_;
 };
 
 }  // namespace
@@ -173,19 +186,13 @@ Spike climb(const Gradient& gradient, const Problem& problem, std::vector<Factor
                              : climber.alternate(std::move(start));
 }
 
-Spike fit_weights(const Gradient& gradient, const Problem& problem, std::vector<Factor> start,
-                  Monitor& monitor) {
-  return climb(
-      gradient, problem, std::move(start),
-      {.keep_support = true, .tolerance = 1e-13, .most_rounds = 1000, .monitor = &monitor});
-}
-
 double value_at(const Gradient& gradient, std::span<const Factor> factors) {
   const std::vector<double> slope = gradient(factors, 0, factors[0].support);
   return std::inner_product(slope.begin(), slope.end(), factors[0].weights.begin(), 0.0);
 }
 
 Factor largest_entries(std::span<const double> entries, Index count) {
+  if (count == std::ssize(entries)) return {every_index(count), {entries.begin(), entries.end()}};
   // The least of the maxima of `count` interleaved groups is reached by at least `count` entries,
   // and usually by only a few times more.
   std::vector<double> magnitudes(count);

@@ -39,10 +39,6 @@ struct ClimbRule {
 Spike climb(const Gradient& gradient, const Problem& problem, std::vector<Factor> start,
             const ClimbRule& rule);
 
-/// The best weights near the start's on its supports, to full precision.
-Spike fit_weights(const Gradient& gradient, const Problem& problem, std::vector<Factor> start,
-                  Monitor& monitor);
-
 /// <Y, u_1 (x) ... (x) u_p>.
 double value_at(const Gradient& gradient, std::span<const Factor> factors);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <string_view>
 #include <vector>
@@ -18,11 +19,19 @@ struct Problem {
   [[nodiscard]] int factors() const { return static_cast<int>(sizes.size()); }
   [[nodiscard]] bool symmetric() const { return sizes.size() == 1; }
   [[nodiscard]] Model model() const { return symmetric() ? Model::symmetric : Model::general; }
+  [[nodiscard]] int longest_factor() const {
+    return static_cast<int>(std::ranges::max_element(sizes) - sizes.begin());
+  }
   /// Whether no change of sign in the factors can flip the value.
   [[nodiscard]] bool strength_has_sign() const { return symmetric() && order % 2 == 0; }
 
   [[nodiscard]] double merit(double value) const {
     return sign == 0 ? std::abs(value) : sign * value;
+  }
+  /// The sign to pursue from a start with this value.
+  [[nodiscard]] int direction_for(double value) const {
+    if (sign != 0) return sign;
+    return value < 0 ? -1 : 1;
   }
   /// The signs by which a search must multiply the value.
   [[nodiscard]] std::vector<int> directions() const {

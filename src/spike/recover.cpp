@@ -1,7 +1,5 @@
 #include "planted/recover.hpp"
 
-#include <cmath>
-
 #include "core/monitor.hpp"
 #include "core/parallel.hpp"
 #include "core/require.hpp"
@@ -40,8 +38,8 @@ Problem settle(const Shape& shape, RecoverOptions& options) {
   Problem problem = make_problem(shape, options.k, options.model);
   require(options.components >= 1 && options.components <= most_components,
           "components is {}; it must be between 1 and {}", options.components, most_components);
-  require(!options.sigma || (*options.sigma > 0 && std::isfinite(*options.sigma)),
-          "sigma is {}; it must be positive and finite", options.sigma.value_or(0));
+  require(!options.sigma || (*options.sigma > 0 && *options.sigma <= 1e280),
+          "sigma is {}; it must be above 0 and at most 1e280", options.sigma.value_or(0));
   require(options.sign != Sign::negative || problem.strength_has_sign(),
           "only the symmetric model at even order has negative strengths; here the weights carry "
           "the sign");
@@ -70,9 +68,9 @@ void deflate(Residual& residual, const Problem& problem, const NoiseSample& nois
              RecoverResult& result) {
   const RecoverOptions& options = result.settings;
   std::vector<Spike> found;
-  for (int left = options.components; left > 0 && !monitor.cancelled(); --left) {
-    monitor.share_time(left);
+  while (std::ssize(found) < options.components) {
     if (!found.empty()) {
+      if (monitor.should_stop()) return;
       residual.subtract(found.back());
       residual.measure(monitor);
     }

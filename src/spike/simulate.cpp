@@ -64,6 +64,7 @@ std::vector<double> draw_magnitudes(Index count, double flatness, RandomStream& 
 std::vector<Spike> draw_spikes(const SimulateTensorOptions& options, const Problem& problem) {
   RandomStream random({.seed = options.seed, .purpose = Purpose::planted_spikes});
   std::vector<Spike> spikes;
+  spikes.reserve(options.strengths.size());
   for (const double strength : options.strengths) spikes.push_back({strength, {}});
   for (int factor = 0; factor < problem.factors() && !spikes.empty(); ++factor) {
     const Index k = problem.k[factor];

@@ -13,6 +13,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace planted::HWY_NAMESPACE {
+namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 template <class Entry>
@@ -96,6 +97,7 @@ void contract_part(std::variant<const float*, const double*> data, const Geometr
   }
 }
 
+}  // namespace
 }  // namespace planted::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -13,15 +13,17 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace planted::HWY_NAMESPACE {
+namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 /// Needs at least one whole vector. The last steps back to overlap the one before.
 template <class Tag, class Entry>
 HWY_INLINE double largest_in_vectors(Tag tag, std::span<const Entry> entries) {
-  const std::size_t last = entries.size() - hn::Lanes(tag);
+  const auto lanes = static_cast<Index>(hn::Lanes(tag));
+  const Index last = std::ssize(entries) - lanes;
   auto largest = hn::Abs(hn::LoadU(tag, &entries[last]));
   auto all_finite = hn::IsFinite(largest);
-  for (std::size_t place = 0; place < last; place += hn::Lanes(tag)) {
+  for (Index place = 0; place < last; place += lanes) {
     const auto magnitude = hn::Abs(hn::LoadU(tag, &entries[place]));
     largest = hn::Max(largest, magnitude);
     all_finite = hn::And(all_finite, hn::IsFinite(magnitude));
@@ -106,6 +108,7 @@ void narrow_shorts(std::span<const std::int16_t> entries, double scale, std::int
   encode_span(entries, scale, Write::replace, out);
 }
 
+}  // namespace
 }  // namespace planted::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

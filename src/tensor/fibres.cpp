@@ -37,23 +37,28 @@ void Fibres::add_signed_rows(std::span<const WeightedRow> rows, const float* bas
                   {.rows = rows, .length = length_, .from = from, .base = base, .out = out});
 }
 
-void Fibres::multiply_gram(Index first_row, const double* vector, double* out) const {
+std::vector<double> Fibres::multiply_gram(Index first_row, std::span<const double> vector) const {
   constexpr Index most_tasks = 32;
-  constexpr Index least_task_bytes = Index{1} << 18U;
+  constexpr Index least_task_size = Index{1} << 18U;
   std::vector<float> input = padded_vector(length_);
-  std::copy_n(vector, length_, input.begin());
+  std::ranges::copy(vector, input.begin());
   const Index count = rows_ - first_row;
-  const Index grain = std::max(divide_up(count, most_tasks), divide_up(least_task_bytes, length_));
+  const Index grain = std::max(divide_up(count, most_tasks), divide_up(least_task_size, length_));
   std::vector<std::vector<float>> parts(divide_up(count, grain));
   parallel_ranges(count, grain, [&](Index begin, Index end) {
     parts[begin / grain] = padded_vector(length_);
-    add_gram_product(row<std::int8_t>(first_row + begin), end - begin, length_, input.data(),
-                     parts[begin / grain].data());
+    std::visit(
+        [&](const auto* entries) {
+          add_gram_product(entries + ((first_row + begin) * length_), end - begin, length_,
+                           input.data(), parts[begin / grain].data());
+        },
+        entries_);
   });
-  std::fill_n(out, length_, 0.0);
+  std::vector<double> out(length_);
   for (const auto& part : parts) {
     for (Index column = 0; column < length_; ++column) out[column] += part[column];
   }
+  return out;
 }
 
 }  // namespace planted

@@ -45,8 +45,9 @@ class Fibres {
   /// The same, and faster, when every weight is +1 or -1.
   void add_signed_rows(std::span<const WeightedRow> rows, const float* base, Index from,
                        float* out) const;
-  /// out = M^T M vector, for the byte matrix M of the rows from `first_row` on.
-  void multiply_gram(Index first_row, const double* vector, double* out) const;
+  /// M^T M vector, for the matrix M of the rows from `first_row` on.
+  [[nodiscard]] std::vector<double> multiply_gram(Index first_row,
+                                                  std::span<const double> vector) const;
 
  private:
   std::shared_ptr<void> storage_;

@@ -14,6 +14,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace planted::HWY_NAMESPACE {
+namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 using Floats = hn::CappedTag<float, vector_padding / 2>;
@@ -113,8 +114,9 @@ void sum_signed_rows(const std::int8_t* matrix, const RowSum& sum) {
   sum_scattered<SignedSum>(matrix, sum);
 }
 
-void add_gram_product(const std::int8_t* matrix, Index rows, Index length, const float* vector,
-                      float* out) {
+template <class Entry>
+HWY_INLINE void add_gram(const Entry* matrix, Index rows, Index length, const float* vector,
+                         float* out) {
   constexpr Index batch_size = 16;
   const Floats tag;
   const auto lanes = static_cast<Index>(hn::Lanes(tag));
@@ -122,7 +124,7 @@ void add_gram_product(const std::int8_t* matrix, Index rows, Index length, const
   for (Index first = 0; first < rows; first += batch_size) {
     const Index count = std::min(batch_size, rows - first);
     for (Index row = first; row < first + count; ++row) {
-      const std::int8_t* entries = matrix + (row * length);
+      const Entry* entries = matrix + (row * length);
       auto left = hn::Zero(tag);
       auto right = left;
       for (Index column = 0; column < length; column += 2 * lanes) {
@@ -132,11 +134,20 @@ void add_gram_product(const std::int8_t* matrix, Index rows, Index length, const
       }
       batch[row - first] = {row, hn::GetLane(hn::SumOfLanes(tag, hn::Add(left, right)))};
     }
-    sum_columns<WeightedSum<std::int8_t>>(matrix,
-                                          {std::span(batch).first(count), length, 0, out, out});
+    sum_columns<WeightedSum<Entry>>(matrix, {std::span(batch).first(count), length, 0, out, out});
   }
 }
 
+void add_byte_gram(const std::int8_t* matrix, Index rows, Index length, const float* vector,
+                   float* out) {
+  add_gram(matrix, rows, length, vector, out);
+}
+void add_float_gram(const float* matrix, Index rows, Index length, const float* vector,
+                    float* out) {
+  add_gram(matrix, rows, length, vector, out);
+}
+
+}  // namespace
 }  // namespace planted::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -146,7 +157,8 @@ namespace planted {
 HWY_EXPORT(sum_float_rows);
 HWY_EXPORT(sum_byte_rows);
 HWY_EXPORT(sum_signed_rows);
-HWY_EXPORT(add_gram_product);
+HWY_EXPORT(add_byte_gram);
+HWY_EXPORT(add_float_gram);
 
 void sum_rows(const float* matrix, const RowSum& sum) {
   HWY_DYNAMIC_DISPATCH(sum_float_rows)(matrix, sum);
@@ -159,7 +171,11 @@ void sum_signed_rows(const std::int8_t* matrix, const RowSum& sum) {
 }
 void add_gram_product(const std::int8_t* matrix, Index rows, Index length, const float* vector,
                       float* out) {
-  HWY_DYNAMIC_DISPATCH(add_gram_product)(matrix, rows, length, vector, out);
+  HWY_DYNAMIC_DISPATCH(add_byte_gram)(matrix, rows, length, vector, out);
+}
+void add_gram_product(const float* matrix, Index rows, Index length, const float* vector,
+                      float* out) {
+  HWY_DYNAMIC_DISPATCH(add_float_gram)(matrix, rows, length, vector, out);
 }
 
 }  // namespace planted

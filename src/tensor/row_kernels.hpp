@@ -28,5 +28,7 @@ void sum_signed_rows(const std::int8_t* matrix, const RowSum& sum);
 /// out += M^T M vector. The vector's padding must be zero.
 void add_gram_product(const std::int8_t* matrix, Index rows, Index length, const float* vector,
                       float* out);
+void add_gram_product(const float* matrix, Index rows, Index length, const float* vector,
+                      float* out);
 
 }  // namespace planted

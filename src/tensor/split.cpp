@@ -31,11 +31,19 @@ Split::Fibre Split::locate(Cell cell) const {
   return {number * shape_[along_], 1};
 }
 
-double Split::at(Cell cell) const {
+double Split::dot_fibre(const Cell& cell, const Factor& factor) const {
   const Fibre fibre = locate(cell);
-  float draw = 0;
-  fill_normal(key_, fibre.first_draw + cell[along_], {&draw, 1});
-  return sigma_ * draw / std::sqrt(fibre.copies);
+  double sum = 0;
+  for (std::size_t at = 0; at < factor.support.size(); ++at) {
+    sum += factor.weights[at] * draw(fibre.first_draw + factor.support[at]);
+  }
+  return sum * sigma_ / std::sqrt(fibre.copies);
+}
+
+float Split::draw(Index position) const {
+  float value = 0;
+  fill_normal(key_, position, {&value, 1});
+  return value;
 }
 
 void Split::add_fibre(Cell cell, double scale, float* out) const {
@@ -53,13 +61,25 @@ std::vector<double> Split::contract(std::span<const Factor> factors, int free_mo
                                     std::span<const Index> indices) const {
   const int order = static_cast<int>(shape_.size());
   std::vector<double> result(indices.size());
-  parallel_ranges(std::ssize(indices), 32, [&](Index begin, Index end) {
-    for_each_cell(factors, order, free_mode, [&](Cell cell, double weight) {
-      for (Index place = begin; place < end; ++place) {
-        cell[free_mode] = indices[place];
-        result[place] += weight * at(cell);
-      }
-    });
+  // Draws come in batches along a fibre, so that mode is always innermost.
+  parallel_ranges(std::ssize(indices), free_mode == along_ ? 64 : 4, [&](Index begin, Index end) {
+    if (free_mode == along_) {
+      for_each_cell(factors, order, along_, [&](const Cell& cell, double weight) {
+        const Fibre fibre = locate(cell);
+        weight *= sigma_ / std::sqrt(fibre.copies);
+        for (Index place = begin; place < end; ++place)
+          result[place] += weight * draw(fibre.first_draw + indices[place]);
+      });
+      return;
+    }
+    std::vector<Factor> slice(order);
+    for (int mode = 0; mode < order; ++mode) slice[mode] = factor_of(factors, mode);
+    for (Index place = begin; place < end; ++place) {
+      slice[free_mode] = {{indices[place]}, {1}};
+      for_each_cell(slice, order, along_, [&](const Cell& cell, double weight) {
+        result[place] += weight * dot_fibre(cell, slice[along_]);
+      });
+    }
   });
   return result;
 }

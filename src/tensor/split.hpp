@@ -21,9 +21,6 @@ class Split {
 
   [[nodiscard]] double sigma() const { return sigma_; }
 
-  /// The entry of sigma Z at a cell.
-  [[nodiscard]] double at(Cell cell) const;
-
   /// Adds scale * sigma Z along the fibre through a cell to `out`. In the symmetric model, adds the
   /// sum of the fibres over all orders of the cell's first p - 1 indices.
   void add_fibre(Cell cell, double scale, float* out) const;
@@ -38,6 +35,8 @@ class Split {
     double copies;  ///< How many fibres share these draws.
   };
   [[nodiscard]] Fibre locate(Cell cell) const;
+  [[nodiscard]] float draw(Index position) const;
+  [[nodiscard]] double dot_fibre(const Cell& cell, const Factor& factor) const;
 
   Shape shape_;
   bool symmetric_;

@@ -11,6 +11,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace planted::HWY_NAMESPACE {
+namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 template <class Entry>
@@ -73,6 +74,7 @@ void transpose_floats(Patch<const float> from, Index rows, Index columns, Patch<
   transpose_patch(from, rows, columns, to);
 }
 
+}  // namespace
 }  // namespace planted::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

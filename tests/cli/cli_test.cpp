@@ -91,6 +91,7 @@ TEST_F(Program, BadInputGetsOneLineAndStatusTwo) {
            {"planted recover a.npy --k 61", "k is 61"},
            {"planted recover a.npy --k 2.5", "'2.5' is not a whole number"},
            {"planted recover a.npy --k 2 --seed=-1", "'-1' is not a whole number"},
+           {"planted recover a.npy --k 2 --sigma ''", "a number is needed"},
            {"planted recover a.npy", "--k is required"},
            {"planted recover a.npy --k 2 --method magic", "magic"},
            {"planted recover a.npy --k 2 --truth a.npy", "not a truth file"},

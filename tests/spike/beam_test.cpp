@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <tuple>
 
 #include "planted/score.hpp"
 #include "spike/frontier.hpp"
@@ -86,9 +87,9 @@ TEST(Beam, WideEnoughItEqualsEnumeration) {
     for (double& entry : array.entries) entry = std::round(30 * entry);
     array.entries[1] = 127;
     const Problem problem = make_problem(shape, k, Model::automatic);
-    std::vector<std::vector<Factor>> choices;
+    std::vector<std::vector<Factor>> choices(k.size());
     for (int factor = 0; factor < problem.factors(); ++factor) {
-      choices.push_back(sign_vectors(indices_below(shape[factor]), k[factor]));
+      choices[factor] = sign_vectors(indices_below(shape[factor]), k[factor]);
     }
     Monitor monitor({});
     Residual residual(array.view());
@@ -122,6 +123,37 @@ TEST(Beam, AKnownSignPassesOverAStrongerSpikeOfTheOther) {
         recover(simulated.tensor.view, {.k = {5}, .sign = sign}).components.at(0);
     EXPECT_EQ(supports(found.modes), supports(simulated.truth.components[spike].modes));
     EXPECT_NEAR(found.strength, simulated.truth.components[spike].strength, 4);
+  }
+}
+
+TEST(Beam, AHugeEntryThatTheModelCannotTakeHidesNothing) {
+  for (const auto& [cell, entry, sign] :
+       {std::tuple(std::vector<Index>{0, 1, 2, 3, 4, 5}, 400, Sign::any),
+        {{0, 0, 0, 0}, -3000, Sign::positive}}) {
+    Array array = Array::gaussian(Shape(cell.size(), 9), 1);
+    const Spike spike{30, {{{6, 7, 8}, {0.6, -0.64, 0.48}}}};
+    array.add(spike);
+    array.entries[array.offset(cell)] = entry;
+    const Component found = recover(array.view(), {.k = {3}, .sign = sign}).components.at(0);
+    EXPECT_EQ(supports(found.modes), supports(spike.modes));
+  }
+}
+
+TEST(Beam, ASmallNoiseMatrixGetsItsBestPair) {
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    const Array array = Array::gaussian({6, 6}, seed);
+    const auto at = [&](Index row, Index column) { return array.entries[(6 * row) + column]; };
+    double best = 0;
+    for (Index first = 0; first < 6; ++first) {
+      for (Index second = 0; second < first; ++second) {
+        // The larger magnitude of a 2 x 2 block's eigenvalues.
+        const double radius = std::hypot(at(first, first) - at(second, second),
+                                         at(first, second) + at(second, first));
+        best = std::max(best, (std::abs(at(first, first) + at(second, second)) + radius) / 2);
+      }
+    }
+    // Rounding to bytes can swap two pairs that are this close.
+    EXPECT_NEAR(std::abs(recover(array.view(), {.k = {2}}).components.at(0).strength), best, 0.03);
   }
 }
 

@@ -67,7 +67,7 @@ INSTANTIATE_TEST_SUITE_P(Statistical, Rates,
                                            Prediction{30, 3, 3, {24.01, 31.47}, {14.70, 19.51}}),
                          ::testing::PrintToStringParamName());
 
-void expect_recovered(const SimulateTensorOptions& model, std::vector<Index> t) {
+void expect_recovered(const SimulateTensorOptions& model, const std::vector<Index>& t) {
   const auto simulated = simulate_tensor(model);
   for (const bool split : {true, false}) {
     const RecoverResult result =
@@ -135,6 +135,27 @@ TEST(BruteForce, WeightsOfAMatrixAreItsBlocksLeadingEigenvector) {
     EXPECT_NEAR(std::abs(solver.eigenvectors().col(5).dot(
                     Eigen::Map<const Eigen::VectorXd>(factor.weights.data(), 6))),
                 1, 1e-7);
+  }
+}
+
+TEST(Weights, ADenseMatrixGivesItsExtremeEigenvalueOfEitherSign) {
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    Array array = Array::gaussian({13, 13}, seed);
+    const Eigen::Map<const Eigen::MatrixXd> matrix(array.entries.data(), 13, 13);
+    const auto eigenvalues = [&] {
+      return Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd>((matrix + matrix.transpose()) / 2)
+          .eigenvalues()
+          .eval();
+    };
+    EXPECT_NEAR(std::abs(recover(array.view(), {.k = {13}}).components.at(0).strength),
+                eigenvalues().cwiseAbs().maxCoeff(), 1e-8);
+    // An offset adds one far larger eigenvalue of the other sign.
+    for (double& entry : array.entries) entry += 100;
+    for (const Method method : {Method::beam, Method::brute_force}) {
+      const auto result =
+          recover(array.view(), {.k = {13}, .method = method, .sign = Sign::negative});
+      EXPECT_NEAR(result.components.at(0).strength, eigenvalues()[0], 1e-6);
+    }
   }
 }
 

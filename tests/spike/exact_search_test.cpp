@@ -43,9 +43,9 @@ RecoverOptions exact_options(const Case& test) {
 double magnitude(double value) { return std::abs(value); }
 
 std::vector<std::vector<Factor>> choices_of(const Case& test) {
-  std::vector<std::vector<Factor>> choices;
+  std::vector<std::vector<Factor>> choices(test.t.size());
   for (std::size_t factor = 0; factor < test.t.size(); ++factor) {
-    choices.push_back(sign_vectors(indices_below(test.shape[factor]), test.t[factor]));
+    choices[factor] = sign_vectors(indices_below(test.shape[factor]), test.t[factor]);
   }
   return choices;
 }
@@ -158,9 +158,9 @@ TEST(ExactSearch, TheSplitSearchMaximisesTheFirstCopy) {
       const Split split(test.shape, problem.symmetric(), along, 1, options.seed);
       Array copy = array;
       for (Index at = 0; at < std::ssize(copy.entries); ++at) {
-        Cell cell{};
-        std::ranges::copy(copy.cell(at), cell.begin());
-        copy.entries[at] += split.at(cell);
+        std::vector<Factor> cell;
+        for (const Index index : copy.cell(at)) cell.push_back({{index}, {1}});
+        copy.entries[at] += split.contract(cell, along, cell[along].support)[0];
       }
       expect_maximiser(array, options, enumerate_best(copy, choices_of(test), magnitude));
     }

@@ -30,8 +30,8 @@ void expect_same(const RecoverResult& first, const RecoverResult& second, double
   }
 }
 
-void expect_well_formed(const RecoverResult& result) {
-  ASSERT_EQ(result.components.size(), result.settings.components);
+void expect_well_formed(const RecoverResult& result, std::size_t components) {
+  ASSERT_EQ(result.components.size(), components);
   for (const Component& component : result.components) {
     EXPECT_TRUE(std::isfinite(component.strength));
     for (std::size_t mode = 0; mode < result.settings.k.size(); ++mode) {
@@ -90,7 +90,7 @@ TEST(Recover, EachStrengthIsTheValueOnWhatRemained) {
   for (const RecoverOptions& options : each_method_and_model(3)) {
     Array array = Array::gaussian({14, 14, 14}, 3);
     const auto result = recover(array.view(), options);
-    expect_well_formed(result);
+    expect_well_formed(result, 3);
     for (const Component& component : result.components) {
       EXPECT_GT(component.strength, 0);
       EXPECT_NEAR(component.strength, array.value(component.modes), 1e-10);
@@ -107,23 +107,23 @@ TEST(Recover, NoiselessAndConstantArraysGiveExactAnswers) {
   for (RecoverOptions options : each_method_and_model(2)) {
     options.split = options.method == Method::beam;
     const auto block = recover(constant.view(), options);
-    expect_well_formed(block);
+    expect_well_formed(block, 2);
     EXPECT_NEAR(block.components[0].strength, 2 * std::sqrt(options.k.size() == 1 ? 64 : 24), 1e-9);
     const auto entry = recover(single.view(), options);
-    expect_well_formed(entry);
+    expect_well_formed(entry, 2);
     EXPECT_NEAR(entry.components[0].strength, 5, 1e-9);
     EXPECT_NEAR(entry.components[1].strength, 0, 1e-9);
   }
 }
 
-TEST(Recover, AnExpiredTimeLimitStillGivesEveryComponent) {
+TEST(Recover, AnExpiredTimeLimitGivesOneWholeComponent) {
   const Array array = Array::gaussian({60, 60, 60}, 4);
   for (RecoverOptions options : each_method_and_model(2)) {
     options.control.time_limit = 1e-9;
     if (options.method == Method::brute_force) options.t = options.k;
     const auto result = recover(array.view(), options);
     EXPECT_EQ(result.status, Status::time_limit);
-    expect_well_formed(result);
+    expect_well_formed(result, 1);
     EXPECT_FALSE(result.components[0].search.value_or(Search{}).exact);
   }
 }
@@ -158,6 +158,7 @@ TEST(Recover, BadOptionsAreNamed) {
       {{.k = {2}, .components = 0}, "components is 0"},
       {{.k = {2}, .sign = Sign::negative}, "even order"},
       {{.k = {2}, .sigma = -1}, "sigma is -1"},
+      {{.k = {2}, .sigma = 1e308}, "at most 1e280"},
       {{.k = {2}, .effort = std::nan("")}, "effort is nan"},
       {{.k = {2}, .t = {2}}, "belong to the brute-force method"},
       {{.k = {2}, .method = exact, .t = {3}}, "t is 3; it must be between 1 and k, 2"},

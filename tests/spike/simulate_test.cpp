@@ -39,8 +39,8 @@ TEST(Simulate, WeightsAreUnitAndWithinTheirFlatness) {
           simulate_tensor({.shape = {300, 300}, .k = {k}, .strengths = {1}, .flatness = flatness})
               .truth.components.at(0)
               .modes.at(0);
-      std::vector<double> sizes;
-      for (const double weight : factor.weights) sizes.push_back(std::abs(weight) * std::sqrt(k));
+      std::vector<double> sizes = factor.weights;
+      for (double& size : sizes) size = std::abs(size) * std::sqrt(k);
       EXPECT_NEAR(std::inner_product(sizes.begin(), sizes.end(), sizes.begin(), 0.0), k, 1e-9);
       EXPECT_GE(std::ranges::min(sizes), (1 / flatness) - 1e-12);
       EXPECT_LE(std::ranges::max(sizes), flatness + 1e-12);

@@ -141,8 +141,7 @@ TEST(Fibres, GramProductMatchesTheDefinition) {
     for (Index at = 0; at < length && row >= 2; ++at) expected[at] += along * entries[at];
   }
   on_every_instruction_set([&] {
-    std::vector<double> product(length);
-    fibres.multiply_gram(2, vector.entries.data(), product.data());
+    const std::vector<double> product = fibres.multiply_gram(2, vector.entries);
     for (Index at = 0; at < length; ++at) EXPECT_NEAR(product[at], expected[at], 0.05);
   });
 }
