@@ -19,7 +19,7 @@ add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno -fno-semantic-interpo
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
-find_package(hwy REQUIRED)
+find_package(hwy 1.0 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/threefry.h REQUIRED)

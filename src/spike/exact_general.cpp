@@ -27,7 +27,6 @@ struct Space {
   Incumbent* incumbent;
   int closed;  ///< The factor that needs no enumeration.
   std::vector<Slot> slots;
-  double tolerance;
   Index shared_depth;  ///< Nothing above it is pruned, so that all threads list the same nodes.
 };
 
@@ -75,9 +74,7 @@ class Searcher {
   }
 
  private:
-  [[nodiscard]] float floor() const {
-    return space_->incumbent->floor(space_->table->scale(), space_->tolerance);
-  }
+  [[nodiscard]] float floor() const { return space_->incumbent->floor(); }
 
   /// At least |g|. For any level, the t largest sum to at most t levels plus all the excess over
   /// it. The t-th largest of a recent g at this depth makes that nearly tight, with no selection.
@@ -181,16 +178,15 @@ bool search_general(const Copy& copy, const Problem& problem, Incumbent& incumbe
   const int closed = order.back();
   const GeneralTable table(*copy.residual, closed, copy.split, monitor);
   const std::vector<Slot> slots = list_slots(problem, order);
-  const double cells = problem.volume(problem.k);
-  const Space space{
-      .copy = copy,
-      .problem = &problem,
-      .table = &table,
-      .incumbent = &incumbent,
-      .closed = closed,
-      .slots = slots,
-      .tolerance = float_tolerance(cells, cells / static_cast<double>(problem.k[closed])),
-      .shared_depth = shared_depth(problem, slots)};
+  incumbent.screen_with(table.scale(),
+                        problem.volume(problem.k) / static_cast<double>(problem.k[closed]));
+  const Space space{.copy = copy,
+                    .problem = &problem,
+                    .table = &table,
+                    .incumbent = &incumbent,
+                    .closed = closed,
+                    .slots = slots,
+                    .shared_depth = shared_depth(problem, slots)};
   return share_out(problem, monitor, [&](Share& share) { Searcher(space, share).descend(); });
 }
 

@@ -50,6 +50,13 @@ void Incumbent::offer(std::vector<Factor> signs) {
   }
 }
 
+void Incumbent::screen_with(double scale, double additions) {
+  constexpr double other_roundings = 16;  // In scaling an entry, drawing its noise, and the bounds.
+  scale_ = scale;
+  tolerance_ = problem_->volume(problem_->k) * (additions + other_roundings) *
+               std::numeric_limits<float>::epsilon();
+}
+
 bool Share::keep_going(Index work) {
   constexpr Index work_between_polls = Index{1} << 19U;
   constexpr Index work_per_call = 256;

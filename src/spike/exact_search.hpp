@@ -40,14 +40,16 @@ class Incumbent {
   /// lexicographically first supports, and then to + before -.
   void offer(std::vector<Factor> signs);
 
-  [[nodiscard]] double merit() const { return merit_.load(std::memory_order_relaxed); }
   /// Each factor starts with +1, and the strength is the copy's value there, not normalised.
   [[nodiscard]] const Spike& best() const { return best_; }
 
-  /// The least float score that may belong to a better candidate, for a table of this scale whose
-  /// sums err by at most `tolerance`.
-  [[nodiscard]] float floor(double scale, double tolerance) const {
-    return static_cast<float>(std::max((merit() * scale) - tolerance, -1e30));
+  /// Describes the float scores: sums over a table of this scale, whose entries are within 1, in
+  /// which no term passes through more than `additions` roundings.
+  void screen_with(double scale, double additions);
+
+  /// The least float score that may belong to a better candidate.
+  [[nodiscard]] float floor() const {
+    return static_cast<float>((merit_.load(std::memory_order_relaxed) * scale_) - tolerance_);
   }
 
  private:
@@ -56,13 +58,9 @@ class Incumbent {
   std::mutex mutex_;
   std::atomic<double> merit_ = -std::numeric_limits<double>::infinity();
   Spike best_;
+  double scale_ = 1;
+  double tolerance_ = 0;
 };
-
-/// A bound on the rounding error of a candidate's float score, in a table whose entries are within
-/// 1: a sum of `cells` terms, none of which passes through more than `additions` roundings.
-inline double float_tolerance(double cells, double additions) {
-  return cells * (additions + 16) * std::numeric_limits<float>::epsilon();
-}
 
 /// One thread's share of a depth-first search. Every thread lists the same nodes at some shallow
 /// depth, and enters those that it is first to claim.

@@ -59,7 +59,6 @@ struct Space {
   Incumbent* incumbent;
   Fibres pair_bounds;
   std::vector<int> directions;
-  double tolerance;
   Index side;
   Index size;          ///< t.
   Index shared_depth;  ///< Nothing above it is pruned, so that all threads list the same nodes.
@@ -106,9 +105,7 @@ class Searcher {
     return walk_.depth() == 0 ? 0 : walk_.path().back().index + 1;
   }
 
-  [[nodiscard]] float floor() const {
-    return space_->incumbent->floor(space_->table->scale(), space_->tolerance);
-  }
+  [[nodiscard]] float floor() const { return space_->incumbent->floor(); }
 
   template <class Visit>
   void for_each_sign(Index index, Visit visit) {
@@ -226,14 +223,14 @@ bool search_symmetric(const Copy& copy, const Problem& problem, Incumbent& incum
   const Index size = problem.k[0];
   // A cell is rounded on its way into a coefficient, a step's sum of rows, and the walk's sums.
   const double rows = std::exp(log_binomial(size + problem.order - 1, problem.order - 2));
-  const double additions = static_cast<double>(factorial(problem.order) + (2 * size)) + rows;
+  incumbent.screen_with(table.scale(),
+                        static_cast<double>(factorial(problem.order) + (2 * size)) + rows);
   const Space space{.residual = copy.residual,
                     .problem = &problem,
                     .table = &table,
                     .incumbent = &incumbent,
                     .pair_bounds = size > 2 ? pair_bounds(table, problem.order) : Fibres(),
                     .directions = problem.directions(),
-                    .tolerance = float_tolerance(problem.volume(problem.k), additions),
                     .side = side,
                     .size = size,
                     .shared_depth = shared_depth(side, size)};

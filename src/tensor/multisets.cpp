@@ -6,7 +6,8 @@
 
 namespace planted {
 
-Multisets::Multisets(Index side, int largest_size) {
+Multisets::Multisets(Index side, int largest_size)
+    : first_(largest_size + 2), terms_(largest_size) {
   first_[1] = 1;
   for (int place = 0; place < largest_size; ++place) {
     if (place > 0) {

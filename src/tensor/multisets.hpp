@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <span>
 #include <vector>
 
@@ -30,8 +29,8 @@ class Multisets {
   static void advance(std::span<Index> ascending);
 
  private:
-  std::array<Index, max_order + 2> first_{};
-  std::array<std::vector<Index>, max_order> terms_;
+  std::vector<Index> first_;
+  std::vector<std::vector<Index>> terms_;
 };
 
 /// Puts the elements of a multiset in each of their orders, calling visit() on each, and leaves

@@ -86,8 +86,8 @@ void for_each_residual(const Shape& shape,
 }
 
 TEST(SymmetricTable, AgreesWithPlainContractions) {
-  for (const Shape& shape :
-       {Shape(2, 301), Shape(3, 53), Shape(3, 1), Shape(4, 13), Shape(5, 7), Shape(6, 5)}) {
+  for (const Shape& shape : {Shape(2, 301), Shape(3, 75), Shape(3, 1), Shape(4, 13), Shape(4, 34),
+                             Shape(5, 7), Shape(6, 5)}) {
     for_each_residual(shape, [](const Residual& residual, const Array& array, Monitor& monitor) {
       const SymmetricTable floats(residual, nullptr, monitor);
       check_walk(floats, array, 1e-5);
