@@ -35,18 +35,18 @@ class Case:
 
 
 WEAK = [
-    Case((200,) * 3, (12,), 12, seeds=200),
+    Case((200,) * 3, (12,), 12),
     Case((400,) * 3, (20,), 18, seeds=40),
     Case((400, 100, 50), (12, 8, 6), 21),
     Case((2000,) * 2, (30,), 26),
 ]
 OTHER = [
-    Case((60,) * 4, (8,), 10, seeds=50),
+    Case((60,) * 4, (8,), 10, seeds=30),
     Case((26,) * 5, (6,), 8, seeds=30),
-    Case((50, 40, 30, 20), (5, 5, 4, 4), 20, seeds=50),
-    Case((200,) * 3, (12,), 16, flatness=2, seeds=50),
-    Case((400, 100, 50), (12, 8, 6), 30, flatness=2, seeds=50),
-    Case((2000,) * 2, (30,), 42, flatness=2, seeds=50),
+    Case((50, 40, 30, 20), (5, 5, 4, 4), 20, seeds=30),
+    Case((200,) * 3, (12,), 16, flatness=2, seeds=30),
+    Case((400, 100, 50), (12, 8, 6), 30, flatness=2, seeds=30),
+    Case((2000,) * 2, (30,), 42, flatness=2, seeds=30),
     Case((20000, 50, 20), (10, 6, 4), 24, seeds=30),
 ]
 TENSORLY = [Case((400, 100, 50), (12, 8, 6), strength, seeds=10) for strength in (21, 40, 80)]

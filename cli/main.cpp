@@ -11,7 +11,6 @@
 namespace {
 
 constexpr int bad_input_status = 2;
-constexpr int interrupted_status = 130;
 
 int fail(std::string_view message) noexcept {
   planted::cli::print_notice(message);
@@ -36,7 +35,7 @@ int run(int argument_count, char** arguments) {
     return bad_input_status;
   }
   if (std::fflush(stdout) != 0) return fail("cannot write to standard output");
-  return planted::cli::interrupted() ? interrupted_status : 0;
+  return planted::cli::interrupted() ? planted::cli::interrupted_status : 0;
 }
 
 }  // namespace

@@ -9,6 +9,8 @@
 #include <cmath>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
+#include <ctime>
 
 #include "planted/recover.hpp"
 
@@ -18,14 +20,17 @@ namespace {
 constexpr double seconds_before_progress = 1;
 constexpr double seconds_worth_announcing = 60;
 
-std::atomic<bool>& interrupt_flag() {
-  static constinit std::atomic<bool> flag = false;
-  return flag;
+/// When the first Ctrl-C came; 0 before that.
+std::atomic<std::time_t>& interrupt_time() {
+  static constinit std::atomic<std::time_t> when = 0;
+  return when;
 }
 
+/// Wrappers such as timeout send the signal twice at once, which must not lose the result.
 extern "C" void on_interrupt(int /*signal*/) {
-  interrupt_flag() = true;
-  (void)std::signal(SIGINT, SIG_DFL);
+  const std::time_t now = std::time(nullptr);
+  if (interrupt_time() == 0) interrupt_time() = now;
+  if (now - interrupt_time() > 1) std::_Exit(interrupted_status);
 }
 
 char printable_character(char letter) {
@@ -72,7 +77,7 @@ void Watcher::clear_line() {
   drawn_ = false;
 }
 
-bool interrupted() { return interrupt_flag(); }
+bool interrupted() { return interrupt_time() != 0; }
 
 void print_notice(std::string_view message) noexcept {
   (void)std::fputs("planted: ", stderr);

@@ -7,8 +7,10 @@
 
 namespace planted::cli {
 
+inline constexpr int interrupted_status = 130;
+
 /// While it lives, a job's progress shows on a terminal, a long search is announced, and Ctrl-C
-/// cancels the job. A second Ctrl-C ends the program.
+/// cancels the job. Another, two seconds later, ends the program.
 class Watcher {
  public:
   Watcher(Control& control, bool quiet);

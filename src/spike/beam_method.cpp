@@ -47,6 +47,11 @@ class Judge {
     return std::max(flat() - flat_bound(), free() - free_bound);
   }
 
+  /// Whether a beam with this much work would seldom miss a spike as strong as the best.
+  [[nodiscard]] bool within_easy_reach(double work) const {
+    return free() > 1.25 * beam_threshold(*problem_, work);
+  }
+
   /// Whether the indices outside the best spike score like noise. In real arrays they seldom do.
   [[nodiscard]] bool isolated() const {
     const std::vector<Factor>& modes = stages_->free().spike().modes;
@@ -107,9 +112,12 @@ Spike search_table(const Table& table, const Residual& residual, const Problem& 
   double before = std::numeric_limits<double>::lowest();
   for (const double work : works) {
     stages.run(work, work == works.back());
-    // A narrow lead, or one among other structure, counts only once a wider stage cannot better it.
+    // A narrow lead, one among other structure, or a lucky find that a stronger spike might lie
+    // behind, counts only once a wider stage cannot better it.
     const bool confirmed = stages.free().merit() - before <= 1e-3 * std::abs(stages.free().merit());
-    const bool settled = confirmed ? judge.lead() > 0 : judge.lead() > 1 && judge.isolated();
+    const bool settled =
+        confirmed ? judge.lead() > 0
+                  : judge.lead() > 1 && judge.within_easy_reach(work) && judge.isolated();
     if (settled || work == works.back() || monitor.should_stop()) break;
     before = stages.free().merit();
   }

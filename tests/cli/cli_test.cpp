@@ -127,7 +127,7 @@ TEST_F(Program, ALongSearchIsAnnouncedAndCtrlCReturnsItsBest) {
   const Outcome outcome = shell(
       "planted recover a.npy --k 14 --method brute-force --t 14 --json 2>notice & "
       "for try in $(seq 600); do grep -qs 'will take' notice && break; sleep 0.1; done; "
-      "kill -INT $!; wait $!");
+      "kill -INT $!; kill -INT $!; wait $!");
   EXPECT_EQ(outcome.status, 130);
   EXPECT_THAT(file("notice"), HasSubstr("exact search will take"));
   const Json document = Json::parse(outcome.out);

@@ -197,6 +197,17 @@ TEST(StatisticalBeam, FindsSignalsNearTheInformationLimit) {
       30);
 }
 
+TEST(StatisticalBeam, SeldomSettlesForTheWeakerOfTwoSpikes) {
+  int weaker = 0;
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    const auto simulated = simulate_tensor(
+        {.shape = {400, 100, 50}, .k = {12, 8, 6}, .strengths = {30, 25}, .seed = seed});
+    const auto result = recover(simulated.tensor.view, {.k = {12, 8, 6}});
+    weaker += score(result, simulated.truth).spikes[1].component ? 1 : 0;
+  }
+  EXPECT_LE(weaker, 1);
+}
+
 TEST(StatisticalBeam, MoreEffortFindsMore) {
   const SimulateTensorOptions model{.shape = {400, 100, 50}, .k = {12, 8, 6}, .strengths = {20}};
   EXPECT_GE(count_exact(model, 30, 1), count_exact(model, 30, 0.01) + 8);
