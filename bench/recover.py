@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 import peers
+from tables import PROGRAM, joined, print_table
 
-PROGRAM = Path(__file__).resolve().parent.parent / "build/release/planted"
 STARTS = 1000
 
 
@@ -62,16 +62,6 @@ LARGE = [
     Case((16000,) * 2, (30,), 0),
     Case((20,) * 6, (4,) * 6, 0),
 ]
-
-
-def joined(values: Sequence[object], separator: str = ",") -> str:
-    return separator.join(map(str, values))
-
-
-def print_table(title: str, columns: Sequence[str], rows: Iterator[Sequence[object]]) -> None:
-    print(f"\n### {title}\n\n| {joined(columns, ' | ')} |\n|{'---|' * len(columns)}")
-    for row in rows:
-        print(f"| {joined(row, ' | ')} |", flush=True)
 
 
 def percent(outcomes: Sequence[bool]) -> str:

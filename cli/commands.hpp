@@ -1,10 +1,16 @@
 #pragma once
 
 #include <CLI/App.hpp>
+#include <exception>
 
 namespace planted::cli {
 
+/// Thrown by a command once it has reported that a certificate is wrong.
+struct Rejected : std::exception {};
+
 void add_recover(CLI::App& app);
 void add_simulate(CLI::App& app);
+void add_sos(CLI::App& app);
+void add_verify(CLI::App& app);
 
 }  // namespace planted::cli

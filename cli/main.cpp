@@ -10,6 +10,7 @@
 
 namespace {
 
+constexpr int rejected_status = 1;
 constexpr int bad_input_status = 2;
 
 int fail(std::string_view message) noexcept {
@@ -22,11 +23,15 @@ int run(int argument_count, char** arguments) {
   app.set_version_flag("--version", "planted " PLANTED_VERSION);
   app.require_subcommand(0, 1);
   planted::cli::add_recover(app);
+  planted::cli::add_sos(app);
+  planted::cli::add_verify(app);
   planted::cli::add_simulate(app);
   try {
     app.parse(argument_count, arguments);
   } catch (const CLI::Success& request) {
     return app.exit(request);
+  } catch (const planted::cli::Rejected&) {
+    return rejected_status;
   } catch (const CLI::ParseError& error) {
     return fail(fmt::format("{} (see --help)", error.what()));
   }

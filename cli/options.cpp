@@ -6,11 +6,24 @@
 
 namespace planted::cli {
 
+void add_display(CLI::App& command, Display& display) {
+  command.add_flag("--json", display.json, "Print the JSON document instead of the summary");
+  command.add_flag("-q,--quiet", display.quiet, "Print no summary and no progress");
+}
+
+void add_output(CLI::App& command, std::optional<std::string>& file) {
+  command.add_option("-o,--output", file, "Save the JSON document")->type_name("FILE");
+}
+
+void add_time_limit(CLI::App& command, Control& control) {
+  add_number(command, "--time-limit", control.time_limit, "Then return the best so far")
+      ->type_name("SECONDS");
+}
+
 void add_common(CLI::App& command, std::uint64_t& seed, Control& control, Display& display) {
   add_integer(command, "--seed", seed, "Seed of the random numbers")->default_str("0");
   add_integer(command, "--threads", control.threads, "Most threads to use (default: every core)");
-  command.add_flag("--json", display.json, "Print the JSON document instead of the summary");
-  command.add_flag("-q,--quiet", display.quiet, "Print no summary and no progress");
+  add_display(command, display);
 }
 
 CLI::Option* add_counts(CLI::App& command, const std::string& name, std::vector<Index>& counts,

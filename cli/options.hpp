@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,12 @@ struct Display {
   bool json = false;
   bool quiet = false;
 };
+
+/// Adds --json and --quiet.
+void add_display(CLI::App& command, Display& display);
+/// Adds -o, for the JSON document.
+void add_output(CLI::App& command, std::optional<std::string>& file);
+void add_time_limit(CLI::App& command, Control& control);
 
 /// Adds --seed, --threads, --json and --quiet.
 void add_common(CLI::App& command, std::uint64_t& seed, Control& control, Display& display);

@@ -3,15 +3,13 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <chrono>
-#include <filesystem>
 #include <memory>
 #include <optional>
 
 #include "commands.hpp"
 #include "options.hpp"
+#include "outputs.hpp"
 #include "planted/documents.hpp"
-#include "planted/error.hpp"
 #include "planted/files.hpp"
 #include "planted/score.hpp"
 #include "summary.hpp"
@@ -28,26 +26,16 @@ struct Request {
   Display display;
 };
 
-void check_output(const std::string& output, const Request& request) {
-  for (const std::string& input : {request.file, request.truth_file.value_or(request.file)}) {
-    std::error_code absent;
-    if (std::filesystem::equivalent(output, input, absent)) {
-      throw InputError(fmt::format("the output {} would overwrite the input {}", output, input));
-    }
-  }
-  check_writable(output);
-}
-
 void run(Request& request) {
-  if (request.output_file) check_output(*request.output_file, request);
-  const auto start = std::chrono::steady_clock::now();
+  check_outputs({request.output_file}, {request.file, request.truth_file});
+  const Stopwatch reading;
   const Tensor tensor = read_npy(request.file);
   std::optional<Truth> truth;
   if (request.truth_file) {
     truth = read_truth(*request.truth_file);
     check_truth(*truth, tensor.view.shape);
   }
-  const std::chrono::duration<double> reading = std::chrono::steady_clock::now() - start;
+  const double read_seconds = reading.seconds();
 
   const RecoverResult result = [&] {
     const Watcher watcher(request.options.control, request.display.quiet);
@@ -56,7 +44,7 @@ void run(Request& request) {
   const auto scored = truth ? std::optional(score(result, *truth)) : std::nullopt;
 
   // Printing comes first, so that a full disk does not lose a long search.
-  const std::string document = to_json(result, reading.count(), scored);
+  const std::string document = to_json(result, read_seconds, scored);
   if (request.display.json) {
     fmt::print("{}", document);
   } else if (!request.display.quiet) {
@@ -104,10 +92,8 @@ void add_recover(CLI::App& app) {
   add_number(command, "--sigma", options.sigma, "Noise level of one entry (default: estimated)");
   command.add_option("--truth", request->truth_file, "Score against a truth file from `simulate`")
       ->type_name("FILE");
-  command.add_option("-o,--output", request->output_file, "Save the JSON document")
-      ->type_name("FILE");
-  add_number(command, "--time-limit", options.control.time_limit, "Then return the best so far")
-      ->type_name("SECONDS");
+  add_output(command, request->output_file);
+  add_time_limit(command, options.control);
   add_common(command, options.seed, options.control, request->display);
   add_method_options(command, options);
   command.callback([request] { run(*request); });

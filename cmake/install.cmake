@@ -7,5 +7,6 @@ install(DIRECTORY include/planted TYPE INCLUDE)
 install(EXPORT planted_targets FILE planted-targets.cmake NAMESPACE planted::
         DESTINATION ${package_folder})
 write_basic_package_version_file(planted-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/planted-config.cmake ${PROJECT_BINARY_DIR}/planted-config-version.cmake
+install(FILES cmake/dependencies.cmake cmake/planted-config.cmake
+              ${PROJECT_BINARY_DIR}/planted-config-version.cmake
         DESTINATION ${package_folder})

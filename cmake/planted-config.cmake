@@ -1,5 +1,2 @@
-include(CMakeFindDependencyMacro)
-find_dependency(fmt)
-find_dependency(hwy)
-find_dependency(TBB)
+include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/planted-targets.cmake)

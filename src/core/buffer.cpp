@@ -7,9 +7,14 @@
 
 namespace planted {
 
-std::shared_ptr<void> allocate_pages(std::size_t bytes) {
-  static const double installed =
+double installed_memory() {
+  static const double bytes =
       static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  return bytes;
+}
+
+std::shared_ptr<void> allocate_pages(std::size_t bytes) {
+  const double installed = installed_memory();
   const auto wanted = static_cast<double>(bytes);
   require(wanted <= installed, "this needs {:.3g} GB of memory, and the machine has {:.3g} GB",
           wanted / 1e9, installed / 1e9);

@@ -7,6 +7,9 @@
 
 namespace planted {
 
+/// In bytes.
+double installed_memory();
+
 /// Zeroed bytes, on huge pages where the system has them. Throws InputError if they cannot fit.
 std::shared_ptr<void> allocate_pages(std::size_t bytes);
 

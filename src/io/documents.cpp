@@ -1,24 +1,13 @@
 #include "planted/documents.hpp"
 
-#include <cmath>
-#include <nlohmann/json.hpp>
-
-#include "core/require.hpp"
-#include "io/file_access.hpp"
+#include "io/json.hpp"
 
 namespace planted {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr std::string_view recover_format = "planted.recover";
 constexpr std::string_view truth_format = "planted.truth";
 constexpr int format_version = 1;
-
-template <class Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
 
 Json heading(std::string_view format, Status status, const Shape& shape) {
   return {{"format", format},
@@ -80,26 +69,13 @@ Json score_json(const Score& score) {
   return {{"exact", score.exact}, {"spikes", spikes}};
 }
 
-/// The library would round 2.5 to an index without a word.
-std::vector<Index> integers(const Json& list) {
-  std::vector<Index> values;
-  for (const Json& value : list.get_ref<const Json::array_t&>()) {
-    require(value.is_number_integer(), "a size or an index is not an integer");
-    values.push_back(value.get<Index>());
-  }
-  return values;
-}
-
 Truth parse_truth(const Json& document) {
-  require(document.value("format", "") == truth_format, "its format is not \"{}\"", truth_format);
-  require(document.at("version") == format_version, "this release reads version {} only",
-          format_version);
-  Truth truth{.shape = integers(document.at("shape")), .components = {}};
+  Truth truth{.shape = integers_of<Index>(document.at("shape")), .components = {}};
   for (const Json& component : document.at("components")) {
     Spike& spike = truth.components.emplace_back();
     spike.strength = component.at("strength");
     for (const Json& mode : component.at("modes")) {
-      spike.modes.push_back({integers(mode.at("support")), mode.at("weights")});
+      spike.modes.push_back({integers_of<Index>(mode.at("support")), mode.at("weights")});
     }
   }
   return truth;
@@ -141,14 +117,7 @@ std::string to_json(const SimulatedTensor& simulated) {
 }
 
 Truth read_truth(const std::filesystem::path& path) {
-  const MappedFile file = map_file(path);
-  try {
-    const Json document = Json::parse(file.bytes, nullptr, false);
-    require(document.is_object(), "it is not a JSON object");
-    return parse_truth(document);
-  } catch (const std::exception& error) {
-    reject("{} is not a truth file: {}", path.string(), error.what());
-  }
+  return read_document(path, "a truth file", truth_format, format_version, parse_truth);
 }
 
 }  // namespace planted

@@ -1,0 +1,30 @@
+#include "outputs.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <set>
+
+#include "planted/error.hpp"
+#include "planted/files.hpp"
+
+namespace planted::cli {
+
+void check_outputs(const OptionalPaths& outputs, const OptionalPaths& inputs) {
+  std::set<std::filesystem::path> taken;
+  for (const auto& output : outputs) {
+    if (!output) continue;
+    std::error_code absent;
+    for (const auto& input : inputs) {
+      if (input && std::filesystem::equivalent(*output, *input, absent)) {
+        throw InputError(fmt::format("the output {} would overwrite the input {}", *output, *input));
+      }
+    }
+    check_writable(*output);
+    if (!taken.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(*output), absent)).second) {
+      throw InputError(fmt::format("{} is named as two different outputs", *output));
+    }
+  }
+}
+
+}  // namespace planted::cli

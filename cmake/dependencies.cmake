@@ -1,0 +1,13 @@
+# What the library links, for its own build and for programs that use it once installed.
+find_package(fmt REQUIRED)
+find_package(hwy 1.0 REQUIRED)
+find_package(TBB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(planted_gmp REQUIRED QUIET IMPORTED_TARGET gmpxx gmp)
+pkg_check_modules(planted_lapack REQUIRED QUIET IMPORTED_TARGET openblas lapacke)
+pkg_check_modules(planted_nlopt REQUIRED QUIET IMPORTED_TARGET nlopt)
+if(NOT TARGET planted::csdp)
+  find_library(CSDP_LIBRARY sdp REQUIRED)
+  add_library(planted::csdp UNKNOWN IMPORTED)
+  set_target_properties(planted::csdp PROPERTIES IMPORTED_LOCATION ${CSDP_LIBRARY})
+endif()

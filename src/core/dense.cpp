@@ -1,0 +1,101 @@
+#include "core/dense.hpp"
+
+#include <cblas.h>
+
+#include <limits>
+#include <mutex>
+
+// Otherwise the header defines the macro I.
+#define HAVE_LAPACK_CONFIG_H
+#define LAPACK_COMPLEX_CPP
+#include <lapacke.h>
+
+namespace planted {
+namespace {
+
+struct BlasThreads {
+  std::mutex changing;
+  int jobs = 0;
+  int before = 1;
+};
+
+BlasThreads& blas_threads() {
+  static BlasThreads threads;
+  return threads;
+}
+
+Matrix multiply(const MatrixView& left, CBLAS_TRANSPOSE turn_left, const MatrixView& right,
+                CBLAS_TRANSPOSE turn_right) {
+  const bool turned = turn_left == CblasTrans;
+  const auto depth = turned ? left.rows() : left.cols();
+  Matrix result(turned ? left.cols() : left.rows(),
+                turn_right == CblasTrans ? right.rows() : right.cols());
+  if (depth == 0 || result.size() == 0) return result.setZero();
+  cblas_dgemm(CblasColMajor, turn_left, turn_right, result.rows(), result.cols(), depth, 1,
+              left.data(), left.outerStride(), right.data(), right.outerStride(), 0, result.data(),
+              result.rows());
+  return result;
+}
+
+Vector decompose(Matrix& matrix, char job) {
+  const auto side = static_cast<int>(matrix.rows());
+  Vector values(side);
+  if (side > 0 &&
+      LAPACKE_dsyevd(LAPACK_COL_MAJOR, job, 'L', side, matrix.data(), side, values.data()) != 0) {
+    values.setConstant(std::numeric_limits<double>::quiet_NaN());
+  }
+  return values.reverse();
+}
+
+}  // namespace
+
+SerialBlas::SerialBlas() {
+  BlasThreads& threads = blas_threads();
+  const std::scoped_lock lock(threads.changing);
+  if (threads.jobs++ > 0) return;
+  threads.before = openblas_get_num_threads();
+  openblas_set_num_threads(1);
+}
+
+SerialBlas::~SerialBlas() {
+  BlasThreads& threads = blas_threads();
+  const std::scoped_lock lock(threads.changing);
+  if (--threads.jobs == 0) openblas_set_num_threads(threads.before);
+}
+
+Matrix product(const MatrixView& left, const MatrixView& right) {
+  return multiply(left, CblasNoTrans, right, CblasNoTrans);
+}
+Matrix inner_products(const MatrixView& left, const MatrixView& right) {
+  return multiply(left, CblasTrans, right, CblasNoTrans);
+}
+Matrix outer_products(const MatrixView& left, const MatrixView& right) {
+  return multiply(left, CblasNoTrans, right, CblasTrans);
+}
+
+Eigenpairs eigenpairs(Matrix symmetric) {
+  Vector values = decompose(symmetric, 'V');
+  symmetric.rowwise().reverseInPlace();
+  return {std::move(values), std::move(symmetric)};
+}
+
+Vector eigenvalues(Matrix symmetric) { return decompose(symmetric, 'N'); }
+
+std::optional<Matrix> cholesky(Matrix symmetric) {
+  const auto side = static_cast<int>(symmetric.rows());
+  if (LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'L', side, symmetric.data(), side) != 0) return {};
+  symmetric.triangularView<Eigen::StrictlyUpper>().setZero();
+  return symmetric;
+}
+
+std::optional<double> least_relative_eigenvalue(Matrix symmetric, Matrix metric) {
+  const auto side = static_cast<int>(symmetric.rows());
+  Vector values(side);
+  if (LAPACKE_dsygv(LAPACK_COL_MAJOR, 1, 'N', 'L', side, symmetric.data(), side, metric.data(),
+                    side, values.data()) != 0) {
+    return {};
+  }
+  return values[0];
+}
+
+}  // namespace planted

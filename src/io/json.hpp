@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string_view>
+
+#include "core/require.hpp"
+#include "io/file_access.hpp"
+
+// What all the JSON documents share.
+namespace planted {
+
+using Json = nlohmann::ordered_json;
+
+template <class Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+inline const Json::array_t& list_of(const Json& value) { return value.get_ref<const Json::array_t&>(); }
+
+/// The library would round 2.5, and wrap a number that is too large, without a word.
+template <class Integer>
+Integer integer_of(const Json& value) {
+  require(value.is_number_integer(), "a size or an index is not an integer");
+  const bool fits = value.is_number_unsigned() ? std::in_range<Integer>(value.get<std::uint64_t>()) : std::in_range<Integer>(value.get<std::int64_t>());
+  require(fits, "the integer {} is too large", value.dump());
+  return value.get<Integer>();
+}
+
+template <class Integer>
+std::vector<Integer> integers_of(const Json& list) {
+  std::vector<Integer> values;
+  values.reserve(list.size());
+  for (const Json& value : list_of(list)) values.push_back(integer_of<Integer>(value));
+  return values;
+}
+
+/// Returns parse(document) for a file of this format and version. Otherwise throws InputError, which
+/// says that the file is not `what`.
+template <class Parse>
+auto read_document(const std::filesystem::path& path, std::string_view what, std::string_view format, int version, const Parse& parse) {
+  const MappedFile file = map_file(path);
+  try {
+    const Json document = Json::parse(file.bytes, nullptr, false);
+    require(document.is_object(), "it is not a JSON object");
+    require(document.value("format", "") == format, "its format is not \"{}\"", format);
+    require(document.at("version") == version, "this release reads version {} only", version);
+    return parse(document);
+  } catch (const std::exception& error) {
+    reject("{} is not {}: {}", path.string(), what, error.what());
+  }
+}
+
+}  // namespace planted

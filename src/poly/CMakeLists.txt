@@ -1,0 +1,3 @@
+planted_layer(poly ON core SOURCES
+  expressions.cpp parse.cpp polynomial.cpp print.cpp problem.cpp rational.cpp ring.cpp tokens.cpp)
+target_link_libraries(planted_poly PUBLIC PkgConfig::planted_gmp tsl::robin_map)

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "sdp/inequality_form.hpp"
+#include "sdp/splitting.hpp"
+
+namespace planted {
+
+struct InteriorPoint {
+  Ending ending;
+  Vector x;
+  Vector gram;
+  Index steps = 0;
+};
+
+/// Solves by the CSDP library, one call at a time, as it is not reentrant.
+InteriorPoint solve_by_csdp(const InequalityForm& form, double tolerance, Monitor& monitor);
+
+}  // namespace planted

@@ -1,0 +1,109 @@
+#include "sdp/solver.hpp"
+
+#include <cmath>
+
+#include "sdp/csdp.hpp"
+#include "sdp/tune.hpp"
+
+namespace planted {
+namespace {
+
+// In seconds on a nominal core.
+constexpr double negligible_work = 0.04;
+constexpr double most_interior_point_work = 90;
+// Of the interior-point method's time, what the splitting may try for first.
+constexpr double trial_share = 0.2;
+
+std::optional<double> trace_of(const Program& program, const std::optional<Dual>& dual) {
+  const double trace = dual ? -program.right.dot(dual->multipliers) : 0;
+  return trace > 0 ? std::optional(trace) : std::nullopt;
+}
+
+}  // namespace
+
+double interior_point_work(const Program& program) {
+  constexpr double usual_steps = 22;
+  const auto unknowns = static_cast<double>(program.cost.size());
+  double step = unknowns * unknowns * (5e-9 + (1e-11 * unknowns));
+  for (Index block = 0; block < program.blocks.count(); ++block) {
+    const int* starts = program.cells.outerIndexPtr();
+    const double entries = starts[program.blocks.start(block + 1)] - starts[program.blocks.start(block)];
+    const auto side = static_cast<double>(program.blocks.side(block));
+    step += std::min(7e-10 * entries * entries, unknowns * (1e-9 * entries + 1e-10 * std::pow(side, 3))) + (2e-9 * std::pow(side, 3));
+  }
+  return usual_steps * (step + (2e-9 * std::pow(program.norm.rows(), 3)));
+}
+
+Solver::Solver(const Program& program, Monitor& monitor, Effort& effort, Rounder rounder)
+    : program_(program),
+      monitor_(monitor),
+      effort_(effort),
+      fitter_(program),
+      trace_dual_(planted::trace_dual(program, fitter_)),
+      splitting_(program, fitter_, trace_of(program, trace_dual_), std::move(rounder)) {}
+
+Solution Solver::solve(const Accuracy& accuracy) {
+  const double work = interior_point_work(program_);
+  TRACE("solve m %ld cells %ld blocks %ld eq %ld ipm work %.3f trace %d t %.4f\n", program_.cost.size(), program_.blocks.size(), program_.blocks.count(), program_.right.size(), work, bool(trace_dual_), monitor_.seconds());
+  if (work <= negligible_work) return solve_by_interior_point(TUNE(IPMTOL, 1e-10));
+  const bool affordable = work <= most_interior_point_work && TUNE(NOIPM, 0) == 0;
+  Solution solution = solve_by_splitting(accuracy, affordable ? trial_share * work : INFINITY);
+  if (!affordable || solution.ending != Ending::stalled) return solution;
+  Solution second = solve_by_interior_point(work <= 10 * negligible_work ? 1e-10 : accuracy.tolerance / 30);
+  // Until its last steps, the interior-point method is far from the optimum.
+  if (second.ending != Ending::stopped) return second;
+  solution.ending = Ending::stopped;
+  return solution;
+}
+
+Solution Solver::solve_by_splitting(const Accuracy& accuracy, double budget) {
+  if (!iteration_) iteration_.emplace(splitting_);
+  if (!((program_.equalities * splitting_.y() - program_.right).norm() < 1e-6 * (1 + splitting_.y().norm()))) {
+    return {.ending = Ending::infeasible};
+  }
+  Accuracy wanted = accuracy;
+  if (program_.minimises_norm()) wanted.floor *= wanted.floor / 2;
+  const Index before = iteration_->steps();
+  const Ending ending = iteration_->run(wanted, budget, monitor_);
+  effort_.first_order_steps += iteration_->steps() - before;
+  exhausted_ = ending != Ending::solved;
+  TRACE("splitting ending %d steps %ld t %.4f\n", int(ending), iteration_->steps(), monitor_.seconds());
+
+  Solution solution{.ending = ending, .y = splitting_.y()};
+  Vector gram = iteration_->dual();
+  if (program_.minimises_norm()) {
+    solution.direction = program_.norm * solution.y;
+    const double length = std::max(solution.direction.norm(), 1e-300);
+    solution.direction /= length;
+    gram /= length;
+  }
+  return complete(std::move(solution), std::move(gram));
+}
+
+Solution Solver::solve_by_interior_point(double tolerance) {
+  exhausted_ = true;
+  const auto form = inequality_form(program_);
+  if (!form) return {.ending = Ending::infeasible};
+  const InteriorPoint found = solve_by_csdp(*form, tolerance, monitor_);
+  effort_.interior_point_steps += found.steps;
+  Solution solution{.ending = found.ending, .y = form->particular + form->kernel * found.x};
+  Vector gram = found.gram.head(program_.blocks.size());
+  if (program_.minimises_norm()) {
+    const Matrix corner = form->blocks.matrix(found.gram, program_.blocks.count());
+    solution.direction = Vector::Zero(program_.norm.rows());
+    solution.direction(form->norm_rows) = -2 * corner.col(0).tail(corner.rows() - 1);
+    const double length = std::max(solution.direction.norm(), 1.0);
+    solution.direction /= length;
+    gram /= length;
+  }
+  return complete(std::move(solution), std::move(gram));
+}
+
+Solution Solver::complete(Solution solution, Vector gram) const {
+  const bool is_norm = program_.minimises_norm();
+  solution.value = is_norm ? (program_.norm * solution.y).norm() : program_.cost.dot(solution.y);
+  solution.dual = fitter_.balance(is_norm ? Vector(program_.norm.transpose() * solution.direction) : program_.cost, std::move(gram));
+  return solution;
+}
+
+}  // namespace planted

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <optional>
+
+#include "core/monitor.hpp"
+#include "sdp/anderson.hpp"
+#include "sdp/cone.hpp"
+
+// Douglas-Rachford splitting, with acceleration, the penalty rule and the stopping rule.
+namespace planted {
+
+/// Stalled includes running out of budget; stopped is by the monitor.
+enum class Ending { solved, stalled, infeasible, unbounded, stopped };
+
+/// A solve ends once value - bound <= tolerance * max(|value|, floor).
+struct Accuracy {
+  double tolerance = 1e-6;
+  double floor = 1;
+  /// Also end once the bound is a fair share of a positive value.
+  bool positive_suffices = false;
+
+  [[nodiscard]] double allowed(double value) const {
+    return tolerance * std::max(std::abs(value), floor);
+  }
+};
+
+/// A feasible matrix and its cost.
+struct Incumbent {
+  Vector matrix;
+  double value;
+};
+
+/// Minimises a cost over the matrices that lie in two sets: a cone's slice, and a simple set.
+class Splitting {
+ public:
+  Splitting() = default;
+  Splitting(const Splitting&) = delete;
+  Splitting(Splitting&&) = delete;
+  Splitting& operator=(const Splitting&) = delete;
+  Splitting& operator=(Splitting&&) = delete;
+  virtual ~Splitting() = default;
+
+  [[nodiscard]] virtual const PsdCone& cone() const = 0;
+  /// A matrix of a solution's size, and the part of the cost's gradient that matters.
+  [[nodiscard]] virtual std::pair<Vector, Vector> start() = 0;
+  virtual void project(const Vector& state, Vector& projected, bool exactly) = 0;
+  /// Replaces the matrix by the minimiser, on the simple set, of cost + penalty/2 distance^2.
+  virtual void fit(Vector& matrix, double penalty) = 0;
+  /// The cost of the last fit.
+  [[nodiscard]] virtual double value() const = 0;
+  /// A bound on the optimum in floating point, from a gradient that the last fit balances.
+  [[nodiscard]] virtual double bound(const Vector& dual) const = 0;
+  /// A feasible matrix near the last fit, if there is a cheap way to one.
+  [[nodiscard]] virtual std::optional<Incumbent> round() { return {}; }
+};
+
+class DouglasRachford {
+ public:
+  explicit DouglasRachford(Splitting& splitting);
+
+  /// May be called again to go on. The budget is for all calls, in seconds on a nominal core.
+  Ending run(const Accuracy& accuracy, double budget, Monitor& monitor);
+
+  [[nodiscard]] const Vector& projected() const { return projected_; }
+  [[nodiscard]] Vector dual() const;
+  /// The least cost known of a feasible matrix.
+  [[nodiscard]] double incumbent() const { return incumbent_; }
+  [[nodiscard]] Index steps() const { return steps_; }
+
+ private:
+  void evaluate();
+  [[nodiscard]] std::optional<Ending> assess(const Accuracy& accuracy, Monitor& monitor);
+  [[nodiscard]] bool closes_gap(const Accuracy& accuracy, double error);
+  bool adapt_penalty();
+  bool jump();
+
+  Splitting& splitting_;
+  Vector state_;
+  Vector projected_;
+  Vector residual_;
+  std::optional<Anderson> anderson_;
+  double penalty_ = 1;
+  double residual_norm_ = 0;
+  double primal_norm_ = 0;
+  double dual_norm_ = 0;
+  double first_primal_norm_ = 0;
+  double first_dual_norm_ = 0;
+  double incumbent_ = std::numeric_limits<double>::infinity();
+  double gap_per_error_ = 0.1;  ///< Learned from each bound, to tell when the next is worthwhile.
+  double best_error_ = std::numeric_limits<double>::infinity();
+  double shown_progress_ = 0;
+  Index steps_ = 0;
+  Index best_step_ = 0;
+  Index next_adaptation_;
+  Index next_jump_;
+  bool exactly_ = false;
+};
+
+}  // namespace planted

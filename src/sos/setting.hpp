@@ -1,0 +1,28 @@
+#pragma once
+
+#include "planted/sos.hpp"
+#include "sos/basis.hpp"
+
+namespace planted {
+
+/// A model and the shape of its relaxation. Relaxations point into it, so it stays where it is.
+struct Setting {
+  /// Checks the degree, or chooses it. The problem outlives this.
+  Setting(const Problem& problem, Frame frame, const SosOptions& options);
+  Setting(const Setting&) = delete;
+  Setting(Setting&&) = delete;
+  Setting& operator=(const Setting&) = delete;
+  Setting& operator=(Setting&&) = delete;
+  ~Setting() = default;
+
+  /// Whether the dense relaxation would take about a second or less.
+  [[nodiscard]] bool dense_is_small() const;
+
+  Model model;
+  SignSymmetry symmetry;
+  Plan plan;
+};
+
+void validate(const Problem& problem, const SosOptions& options);
+
+}  // namespace planted

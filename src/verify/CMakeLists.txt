@@ -1,0 +1,1 @@
+planted_layer(verify ON poly SOURCES sos_checker.cpp)
