@@ -10,6 +10,7 @@
 #include "planted/files.hpp"
 
 int main(int count, char** words) try {
+  planted::stop_blas_threads();
   using Rows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
   const std::vector<std::string> arguments(words, words + count);
   const planted::Tensor file = planted::read_npy(arguments.at(1));

@@ -46,6 +46,7 @@ int run(int argument_count, char** arguments) {
 }  // namespace
 
 int main(int argument_count, char** arguments) {
+  planted::stop_blas_threads();
   try {
     return run(argument_count, arguments);
   } catch (const std::bad_alloc&) {

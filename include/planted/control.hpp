@@ -26,4 +26,8 @@ struct Control {
   std::function<bool(const Progress&)> on_progress = {};
 };
 
+/// OpenBLAS starts threads when it loads, which spin for a tenth of a second and slow a short job.
+/// The library never uses them. A program that does not either can end them, first thing in main.
+void stop_blas_threads();
+
 }  // namespace planted

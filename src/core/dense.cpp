@@ -10,6 +10,11 @@
 #define LAPACK_COMPLEX_CPP
 #include <lapacke.h>
 
+#include "planted/control.hpp"
+
+// Only the builds of OpenBLAS that have threads define this.
+extern "C" [[gnu::weak]] int blas_thread_shutdown_();  // NOLINT(readability-identifier-naming)
+
 namespace planted {
 namespace {
 
@@ -49,18 +54,24 @@ Vector decompose(Matrix& matrix, char job) {
 
 }  // namespace
 
+void stop_blas_threads() {
+  openblas_set_num_threads(1);
+  if (blas_thread_shutdown_ != nullptr) blas_thread_shutdown_();
+}
+
 SerialBlas::SerialBlas() {
   BlasThreads& threads = blas_threads();
   const std::scoped_lock lock(threads.changing);
   if (threads.jobs++ > 0) return;
+  // Any call to set them would start stopped threads again.
   threads.before = openblas_get_num_threads();
-  openblas_set_num_threads(1);
+  if (threads.before != 1) openblas_set_num_threads(1);
 }
 
 SerialBlas::~SerialBlas() {
   BlasThreads& threads = blas_threads();
   const std::scoped_lock lock(threads.changing);
-  if (--threads.jobs == 0) openblas_set_num_threads(threads.before);
+  if (--threads.jobs == 0 && threads.before != 1) openblas_set_num_threads(threads.before);
 }
 
 Matrix product(const MatrixView& left, const MatrixView& right) {
@@ -83,9 +94,20 @@ Vector eigenvalues(Matrix symmetric) { return decompose(symmetric, 'N'); }
 
 std::optional<Matrix> cholesky(Matrix symmetric) {
   const auto side = static_cast<int>(symmetric.rows());
-  if (LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'L', side, symmetric.data(), side) != 0) return {};
+  if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', side, symmetric.data(), side) != 0 || symmetric.diagonal().hasNaN()) return {};
   symmetric.triangularView<Eigen::StrictlyUpper>().setZero();
   return symmetric;
+}
+
+void solve_by_cholesky(const Matrix& lower, Vector& vector) {
+  for (const CBLAS_TRANSPOSE turn : {CblasNoTrans, CblasTrans}) {
+    cblas_dtrsv(CblasColMajor, CblasLower, turn, CblasNonUnit, lower.rows(), lower.data(), lower.rows(), vector.data(), 1);
+  }
+}
+
+void divide_by_transpose(Matrix& columns, const Matrix& lower) {
+  cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, columns.rows(), columns.cols(), 1,
+              lower.data(), lower.rows(), columns.data(), columns.rows());
 }
 
 std::optional<double> least_relative_eigenvalue(Matrix symmetric, Matrix metric) {

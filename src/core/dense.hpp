@@ -38,6 +38,12 @@ Vector eigenvalues(Matrix symmetric);
 /// The lower triangular L with L L' equal to the matrix, if that is positive definite.
 std::optional<Matrix> cholesky(Matrix symmetric);
 
+/// Replaces the vector v by (L L')^-1 v.
+void solve_by_cholesky(const Matrix& lower, Vector& vector);
+
+/// Replaces the columns C by C (L')^-1, for a lower triangular L.
+void divide_by_transpose(Matrix& columns, const Matrix& lower);
+
 /// The least t with a singular matrix - t metric, if the metric is positive definite.
 std::optional<double> least_relative_eigenvalue(Matrix symmetric, Matrix metric);
 

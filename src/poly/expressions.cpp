@@ -85,13 +85,21 @@ Polynomial ExpressionReader::polynomial(bool wraps) {
 }
 
 Polynomial ExpressionReader::product() {
+  // Most factors are plain variables, which are gathered without any arithmetic.
   Polynomial value = power();
+  Monomial gathered;
+  const Token& start = next();
   while (continues_with({"*", "/"}, true)) {
     const Token& operation = take();
     const Polynomial factor = power();
-    value =
-        located(operation, [&] { return operation.text == "*" ? value * factor : value / factor; });
+    const auto& terms = factor.terms();
+    if (operation.text == "*" && terms.size() == 1 && terms[0].coefficient == 1 && gathered.size() <= most_degree) {
+      gathered = times(gathered, terms[0].monomial);
+      continue;
+    }
+    value = located(operation, [&] { return operation.text == "*" ? value * factor : value / factor; });
   }
+  if (!gathered.empty()) value = located(start, [&] { return value * polynomial_of(1, gathered); });
   if (next().kind == Kind::name || next().kind == Kind::number || next().text == "(") {
     if (!is_word(next().text, "subject")) expected("an operator (a product is written 2*x*y)");
   }

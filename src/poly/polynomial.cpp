@@ -28,7 +28,8 @@ Polynomial times_term(const Polynomial& polynomial, const Term& factor) {
   std::vector<Term> terms;
   terms.reserve(polynomial.terms().size());
   for (const Term& term : polynomial.terms()) {
-    terms.push_back({times(term.monomial, factor.monomial), term.coefficient * factor.coefficient});
+    Term& product = terms.emplace_back(times(term.monomial, factor.monomial), term.coefficient);
+    if (factor.coefficient != 1) product.coefficient *= factor.coefficient;
   }
   return Polynomial(std::move(terms));
 }
@@ -61,7 +62,7 @@ Polynomial collect(std::vector<Term> terms) {
 
 Polynomial polynomial_of(const mpq_class& coefficient, Monomial monomial) {
   std::vector<Term> terms;
-  if (coefficient != 0) terms.push_back({std::move(monomial), coefficient});
+  if (coefficient != 0) terms.emplace_back(std::move(monomial), coefficient);
   return Polynomial(std::move(terms));
 }
 

@@ -29,7 +29,7 @@ constexpr auto keywords = std::to_array<std::string_view>(
 
 const Spelling* symbol_at(std::string_view text) {
   const auto* found = std::ranges::find_if(
-      spellings, [&](const Spelling& spelling) { return text.starts_with(spelling.first); });
+      spellings, [&](const Spelling& spelling) { return text.front() == spelling.first.front() && text.starts_with(spelling.first); });
   return found == spellings.end() ? nullptr : found;
 }
 
@@ -58,11 +58,12 @@ std::size_t name_length(std::string_view text) {
 }
 
 std::size_t number_length(std::string_view text) {
+  if (!is_digit(text.front()) && text.front() != '.') return 0;
   const auto skip = [&](std::string_view letters, std::size_t from) {
     return std::min(text.size(), text.find_first_not_of(letters, from));
   };
   const std::size_t length = skip("0123456789.", 0);
-  if (length == 0 || length == text.size() || (text[length] | ' ') != 'e') return length;
+  if (length == text.size() || (text[length] | ' ') != 'e') return length;
   const std::size_t digits = std::min(skip("+-", length + 1), length + 2);
   const std::size_t end = skip("0123456789", digits);
   return end > digits ? end : length;

@@ -14,8 +14,6 @@ namespace {
 constexpr Index longest_piece = 4096;
 enum Kind : Index { residuals, plain_steps };
 
-using Floats = Eigen::Map<Eigen::VectorXf>;
-
 }  // namespace
 
 Anderson::Anderson(Index size)
@@ -53,8 +51,13 @@ Vector Anderson::record(const Vector& state, const Vector& residual, Index slot,
   return dots.rowwise().sum();
 }
 
+double Anderson::recent_change() const {
+  const Index count = std::min(steps_ - 1, memory);
+  return 2 * count < memory ? INFINITY : std::sqrt(products_.diagonal().head(count).maxCoeff());
+}
+
 void Anderson::advance(Vector& state, const Vector& residual, double residual_norm) {
-  if (steps_ > 1 && !(residual_norm <= TUNE(AGUARD, 2) * last_norm_)) {
+  if (steps_ > 1 && !(residual_norm <= 1.2 * last_norm_)) {
     state = last_plain_;
     return forget();
   }
@@ -69,7 +72,7 @@ void Anderson::advance(Vector& state, const Vector& residual, double residual_no
   const Vector dots = record(state, residual, slot, count);
   products_.row(slot).head(count) = products_.col(slot).head(count) = dots.head(count);
   Matrix system = products_.topLeftCorner(count, count);
-  system.diagonal().array() += TUNE(AREG, 1e-7) * (system.diagonal().array() + residual_norm * residual_norm);
+  system.diagonal().array() += 1e-7 * (system.diagonal().array() + residual_norm * residual_norm);
   const Eigen::VectorXf weights = system.ldlt().solve(dots.tail(count)).cast<float>();
   parallel_ranges(size_, piece_length_, [&](Index begin, Index end) {
     Eigen::Vector<float, longest_piece> correction;

@@ -17,6 +17,8 @@ class Anderson {
   /// Moves the state on. If the last extrapolation made the residual much larger, returns instead
   /// to where a plain step would have led.
   void advance(Vector& state, const Vector& residual, double residual_norm);
+  /// The largest change in the residual that is remembered; infinite if few are.
+  [[nodiscard]] double recent_change() const;
   /// For when the state or the iteration has been changed from outside.
   void forget() { steps_ = 0; }
 

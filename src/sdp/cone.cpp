@@ -46,16 +46,6 @@ void PsdCone::project(const Vector& packed, Vector& projected, bool exactly) {
   });
 }
 
-double PsdCone::rank_share() const {
-  double ranks = 0;
-  double sides = 0;
-  for (Index block = 0; block < blocks_.count(); ++block) {
-    ranks += spectra_[block].rank();
-    sides += blocks_.side(block);
-  }
-  return (ranks + 0.5) / (sides + 1);
-}
-
 Index PsdCone::greatest_rank() const {
   return std::ranges::max_element(spectra_, {}, &Spectrum::rank)->rank();
 }

@@ -16,8 +16,6 @@ class PsdCone {
   /// Unless `exactly`, a large block of low rank may be a little off.
   void project(const Vector& packed, Vector& projected, bool exactly);
 
-  /// The last projection's rank, as a share of the sum of the sides.
-  [[nodiscard]] double rank_share() const;
   [[nodiscard]] Index greatest_rank() const;
   [[nodiscard]] double work() const;
 

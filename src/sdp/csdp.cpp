@@ -26,7 +26,7 @@ Running*& running() {
   return call;
 }
 
-constexpr double usual_polls = 50;
+constexpr double usual_polls = 25;
 
 /// Owns the arrays behind CSDP's structures.
 class Storage {
@@ -99,7 +99,7 @@ class Generators {
     // Entry by entry, a part costs its entries times the block's; as a matrix, two products.
     for (sparseblock& part : parts_) {
       const double cube = std::pow(part.blocksize, 3);
-      part.issparse = part.numentries * static_cast<double>(room) < TUNE(DENSEK, 0.25) * cube || part.numentries <= 5 ? 1 : 0;
+      part.issparse = part.numentries * static_cast<double>(room) < 0.25 * cube || part.numentries <= 5 ? 1 : 0;
     }
   }
 
@@ -124,7 +124,14 @@ void release(const constraintmatrix& fill) {
 paramstruc parameters(double tolerance) {
   return {.axtol = tolerance, .atytol = tolerance, .objtol = tolerance, .pinftol = 1e9, .dinftol = 1e9,
           .maxiter = 100, .minstepfrac = 0.90, .maxstepfrac = 0.97, .minstepp = 1e-8, .minstepd = 1e-8,
-          .usexzgap = 1, .tweakgap = 0, .affine = 0, .perturbobj = TUNE(PERTURB, 0), .fastmode = int(TUNE(FAST, 0))};
+          .usexzgap = 1, .tweakgap = 0, .affine = 0, .perturbobj = 0, .fastmode = int(0)};
+}
+
+Vector well_inside(const Blocks& blocks, const Vector& matrix) {
+  const Vector identity = blocks.identity();
+  const double least = blocks.least_eigenvalue(matrix);
+  const double mean = (identity.dot(matrix) / identity.sum()) - least;
+  return matrix + identity * (std::max({0.1 * mean, -least, 1e-6}) - least);
 }
 
 Ending ending_of(int code) {
@@ -136,7 +143,7 @@ Ending ending_of(int code) {
 
 }  // namespace
 
-InteriorPoint solve_by_csdp(const InequalityForm& form, double tolerance, Monitor& monitor) {
+InteriorPoint solve_by_csdp(const InequalityForm& form, double tolerance, const std::optional<InteriorPoint>& rough, Monitor& monitor) {
   const auto count = static_cast<int>(form.cost.size());
   if (count == 0) {
     const bool feasible = form.blocks.least_eigenvalue(form.constant) > -tolerance;
@@ -147,11 +154,12 @@ InteriorPoint solve_by_csdp(const InequalityForm& form, double tolerance, Monito
   Storage storage(form.blocks);
   Generators generators(form);
   const blockmatrix constant = storage.matrix_of(-form.constant);
-  const blockmatrix gram = storage.matrix_of(identity * TUNE(X0, 10) * (1 + form.cost.lpNorm<Eigen::Infinity>()));
-  const blockmatrix slack = storage.matrix_of(identity * TUNE(Z0, 10) * (1 + form.constant.norm()));
+  const blockmatrix gram = storage.matrix_of(rough ? well_inside(form.blocks, rough->gram) : identity * 10 * (1 + form.cost.lpNorm<Eigen::Infinity>()));
+  const blockmatrix slack = storage.matrix_of(rough ? well_inside(form.blocks, form.constant + form.generators * rough->x) : identity * 10 * (1 + form.constant.norm()));
   double* cost = storage.numbers(count);
   std::ranges::copy(form.cost, cost + 1);
   double* x = storage.numbers(count);
+  if (rough) std::ranges::copy(rough->x, x + 1);
   const auto list = [&] { return storage.numbers(std::max(count, order)); };
   const auto square = [&] { return storage.matrix(); };
   const auto triangle = [&] { return storage.matrix(PACKEDMATRIX); };
@@ -169,18 +177,18 @@ InteriorPoint solve_by_csdp(const InequalityForm& form, double tolerance, Monito
       sdp(order, count, constant, cost, form.offset, generators.lists.data(), generators.by_block.data(), fill,
           gram, x, slack, triangle(), triangle(), &primal, &dual, square(), square(), square(), list(), list(),
           list(), list(), list(), list(), list(), list(), list(), triangle(), list(), triangle(), square(),
-          storage.numbers(Index{count + 1} * (count + 1)), list(), square(), square(), list(), list(), list(), int(TUNE(CSDP, 0)),
+          storage.numbers(Index{count + 1} * (count + 1)), list(), square(), square(), list(), list(), list(), int(0),
           parameters(tolerance));
   running() = nullptr;
   release(fill);
   if (call.fault) std::rethrow_exception(call.fault);
   TRACE("csdp code %d m %d polls %ld primal %.10g dual %.10g t %.3f\n", code, count, call.polls, primal, dual, monitor.seconds());
-  return {call.stopped ? Ending::stopped : ending_of(code), Eigen::Map<Vector>(x + 1, count), storage.packed(gram), call.polls / 2};
+  return {call.stopped ? Ending::stopped : ending_of(code), Eigen::Map<Vector>(x + 1, count), storage.packed(gram), call.polls};
 }
 
 }  // namespace planted
 
-/// CSDP's hook for stopping, which it polls twice a step and which a program may replace.
+/// CSDP's hook for stopping, which it polls at each step and which a program may replace.
 extern "C" int user_exit(int /*n*/, int /*k*/, blockmatrix /*C*/, double* /*a*/, double /*dobj*/,
                          double /*pobj*/, double /*constant_offset*/, constraintmatrix* /*constraints*/,
                          blockmatrix /*X*/, double* /*y*/, blockmatrix /*Z*/, paramstruc /*params*/) {

@@ -24,7 +24,9 @@ bool eliminate(const Program& program, int spare, InequalityForm& form) {
   std::vector<int> place(width);
   int count = 0;
   for (int column = 0; column < width; ++column) {
-    if (!echelon.is_pivot(column)) entries.emplace_back(column, place[column] = count++, 1);
+    if (echelon.is_pivot(column)) continue;
+    entries.emplace_back(column, place[column] = count++, 1);
+    form.kept.push_back(column);
   }
   form.particular = Vector::Zero(width);
   for (const auto& [pivot, rest] : echelon.solved()) {

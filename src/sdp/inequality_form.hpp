@@ -18,6 +18,7 @@ struct InequalityForm {
   double offset = 0;
   Vector particular;  ///< y = particular + kernel x.
   Sparse kernel;
+  std::vector<int> kept;       ///< The entries of y that are those of x.
   std::vector<int> norm_rows;  ///< Those that make up z.
 };
 

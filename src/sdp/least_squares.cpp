@@ -7,6 +7,8 @@ namespace {
 
 using Columns = Eigen::SparseMatrix<double>;
 
+constexpr Index most_dense_equalities = 12'000;
+
 /// Adds the products that rows of several entries give. Those of one entry only touch the diagonal.
 void add_couplings(const Sparse& rows, Triplets& entries, Index& count) {
   for (Index row = 0; row < rows.rows(); ++row) {
@@ -31,6 +33,7 @@ Vector squared_lengths(const Sparse& rows) {
 struct LeastSquares::Factors {
   Eigen::SimplicialLDLT<Columns> coupled;
   Eigen::SimplicialLDLT<Columns> equalities;
+  std::optional<Matrix> dense_equalities;  ///< In its place, where the factor would fill in.
   Columns responses;  ///< hessian^-1 equalities'.
 };
 
@@ -100,8 +103,13 @@ void LeastSquares::factor_equalities() {
   }
   factors_->responses = sparse_of(equalities.cols(), equalities.rows(), entries);
   // The shift lets equalities depend on one another.
-  factors_->equalities.setShift(1e-30, 1 + 1e-11);
-  factors_->equalities.compute(equalities * factors_->responses);
+  Columns identity(equalities.rows(), equalities.rows());
+  identity.setIdentity();
+  Columns system = equalities * factors_->responses + 1e-30 * identity;
+  system.diagonal() *= 1 + 1e-11;
+  const bool fills_in = system.nonZeros() > 20 * system.rows() && system.rows() <= most_dense_equalities && 100 * system.nonZeros() > system.size();
+  if (fills_in) factors_->dense_equalities = cholesky(system);
+  if (!factors_->dense_equalities) factors_->equalities.compute(system);
 }
 
 void LeastSquares::divide(Vector& vector) const {
@@ -112,7 +120,12 @@ void LeastSquares::divide(Vector& vector) const {
 
 Vector LeastSquares::solve(Vector& pull, const Vector& right) const {
   divide(pull);
-  const Vector multipliers = factors_->equalities.solve(Vector(program_.equalities * pull - right));
+  Vector multipliers = program_.equalities * pull - right;
+  if (factors_->dense_equalities) {
+    solve_by_cholesky(*factors_->dense_equalities, multipliers);
+  } else {
+    multipliers = Vector(factors_->equalities.solve(multipliers));
+  }
   pull -= factors_->responses * multipliers;
   return multipliers + stiffness_.cwiseProduct(right);
 }

@@ -47,7 +47,16 @@ double MomentSplitting::bound(const Vector& dual) const {
 std::optional<Incumbent> MomentSplitting::round() {
   const auto point = rounder_ && !program_.minimises_norm() ? rounder_(y_) : std::nullopt;
   if (!point) return {};
-  return Incumbent{program_.cells * *point, program_.cost.dot(*point)};
+  incumbent_ = *point;
+  return Incumbent{program_.cells * incumbent_, program_.cost.dot(incumbent_)};
+}
+
+bool MomentSplitting::adopts_incumbent(const Vector& dual, double target) {
+  const double trace = trace_ ? *trace_ : program_.blocks.trace(program_.cells * incumbent_);
+  const double room = (program_.right.dot(multipliers_) - target) / trace;
+  if ((!trace_ && room < 0) || !program_.blocks.is_above(dual, -room)) return false;
+  y_ = incumbent_;
+  return true;
 }
 
 }  // namespace planted

@@ -26,6 +26,7 @@ class MomentSplitting final : public Splitting {
   [[nodiscard]] double value() const override;
   [[nodiscard]] double bound(const Vector& dual) const override;
   [[nodiscard]] std::optional<Incumbent> round() override;
+  bool adopts_incumbent(const Vector& dual, double target) override;
 
   [[nodiscard]] const Vector& y() const { return y_; }
 
@@ -37,6 +38,7 @@ class MomentSplitting final : public Splitting {
   Rounder rounder_;
   PsdCone cone_;
   Vector y_;
+  Vector incumbent_;
   Vector multipliers_;
   double penalty_ = 0;
 };

@@ -74,6 +74,20 @@ Vector Blocks::identity() const {
 
 double Blocks::trace(const Vector& packed) const { return identity().dot(packed); }
 
+bool Blocks::is_above(const Vector& packed, double level) const {
+  constexpr Index first_look = 64;
+  for (Index block = 0; block < count(); ++block) {
+    // Most matrices that fail do so in a leading corner.
+    for (Index corner = first_look;; corner *= 4) {
+      Matrix lowered = unpack(part(packed, block), std::min(corner, side(block)));
+      lowered.diagonal().array() -= level;
+      if (!cholesky(std::move(lowered))) return false;
+      if (corner >= side(block)) break;
+    }
+  }
+  return true;
+}
+
 double Blocks::least_eigenvalue(const Vector& packed) const {
   Vector least(count());
   parallel_for(count(), [&](Index block) {

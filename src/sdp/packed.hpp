@@ -57,6 +57,8 @@ class Blocks {
   }
   [[nodiscard]] Vector identity() const;
   [[nodiscard]] double trace(const Vector& packed) const;
+  /// Whether every eigenvalue is, which takes a small part of the time of finding the least.
+  [[nodiscard]] bool is_above(const Vector& packed, double level) const;
   [[nodiscard]] double least_eigenvalue(const Vector& packed) const;
 
  private:

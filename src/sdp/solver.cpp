@@ -11,8 +11,6 @@ namespace {
 // In seconds on a nominal core.
 constexpr double negligible_work = 0.04;
 constexpr double most_interior_point_work = 90;
-// Of the interior-point method's time, what the splitting may try for first.
-constexpr double trial_share = 0.2;
 
 std::optional<double> trace_of(const Program& program, const std::optional<Dual>& dual) {
   const double trace = dual ? -program.right.dot(dual->multipliers) : 0;
@@ -45,11 +43,11 @@ Solver::Solver(const Program& program, Monitor& monitor, Effort& effort, Rounder
 Solution Solver::solve(const Accuracy& accuracy) {
   const double work = interior_point_work(program_);
   TRACE("solve m %ld cells %ld blocks %ld eq %ld ipm work %.3f trace %d t %.4f\n", program_.cost.size(), program_.blocks.size(), program_.blocks.count(), program_.right.size(), work, bool(trace_dual_), monitor_.seconds());
-  if (work <= negligible_work) return solve_by_interior_point(TUNE(IPMTOL, 1e-10));
-  const bool affordable = work <= most_interior_point_work && TUNE(NOIPM, 0) == 0;
-  Solution solution = solve_by_splitting(accuracy, affordable ? trial_share * work : INFINITY);
+  if (work <= negligible_work) return solve_by_interior_point(1e-10);
+  const bool affordable = work <= most_interior_point_work && 0 == 0;
+  Solution solution = solve_by_splitting(accuracy, affordable ? work : INFINITY);
   if (!affordable || solution.ending != Ending::stalled) return solution;
-  Solution second = solve_by_interior_point(work <= 10 * negligible_work ? 1e-10 : accuracy.tolerance / 30);
+  Solution second = work <= 10 * negligible_work ? solve_by_interior_point(1e-10) : solve_by_interior_point(accuracy.tolerance / 3, &solution);
   // Until its last steps, the interior-point method is far from the optimum.
   if (second.ending != Ending::stopped) return second;
   solution.ending = Ending::stopped;
@@ -80,11 +78,17 @@ Solution Solver::solve_by_splitting(const Accuracy& accuracy, double budget) {
   return complete(std::move(solution), std::move(gram));
 }
 
-Solution Solver::solve_by_interior_point(double tolerance) {
+Solution Solver::solve_by_interior_point(double tolerance, const Solution* rough) {
   exhausted_ = true;
   const auto form = inequality_form(program_);
   if (!form) return {.ending = Ending::infeasible};
-  const InteriorPoint found = solve_by_csdp(*form, tolerance, monitor_);
+  std::optional<InteriorPoint> start;
+  if (rough != nullptr && !program_.minimises_norm()) start = {rough->ending, rough->y(form->kept), rough->dual.gram};
+  InteriorPoint found = solve_by_csdp(*form, tolerance, start, monitor_);
+  if (start && found.ending == Ending::stalled) {
+    effort_.interior_point_steps += found.steps;
+    found = solve_by_csdp(*form, tolerance, {}, monitor_);
+  }
   effort_.interior_point_steps += found.steps;
   Solution solution{.ending = found.ending, .y = form->particular + form->kernel * found.x};
   Vector gram = found.gram.head(program_.blocks.size());

@@ -31,7 +31,7 @@ class Solver {
   /// A later call goes on from where the last one ended.
   Solution solve(const Accuracy& accuracy);
   Solution solve_by_splitting(const Accuracy& accuracy, double budget);
-  Solution solve_by_interior_point(double tolerance);
+  Solution solve_by_interior_point(double tolerance, const Solution* rough = nullptr);
 
   /// Whether a later call can do better.
   [[nodiscard]] bool can_improve() const { return !exhausted_; }

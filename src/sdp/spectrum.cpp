@@ -7,33 +7,37 @@
 namespace planted {
 namespace {
 
-#define krylov_depth Index(TUNE(DEPTH, 3))
+/// A deeper space costs little beside the rest of a step while few vectors are followed.
+Index krylov_depth(Index width) { return width <= 24 ? 3 : 2; }
 
 /// The rank, and spare vectors that catch rising eigenvalues before they count.
 Index followed(Index rank) {
-  return divide_up(rank + Index(TUNE(SPARE, 3)) + (rank / 8), panel_width) * panel_width;
+  return divide_up(rank + Index(6) + (rank / 8), panel_width) * panel_width;
 }
 
 double decomposition_work(double side) { return side * (4e-7 + (side * (5e-8 + (side * 1e-10)))); }
 
 /// An orthonormal basis of what the columns add to an orthonormal basis.
 Matrix new_directions(Matrix columns, const MatrixView& basis) {
-  // The first pass leaves errors as large as the columns were dependent; the second removes them.
-  for (const double least : {1e-12, 1e-4}) {
+  // A pass leaves errors as large as the columns were dependent, which the next one removes.
+  for (int pass = 0; pass < 4; ++pass) {
+    const Vector before = columns.colwise().norm();
     columns -= product(basis, inner_products(basis, columns));
-    for (auto column : columns.colwise()) column.normalize();
-    const auto [values, vectors] = eigenpairs(inner_products(columns, columns));
-    const Index kept = (values.array() > least).count();
-    columns = product(columns, vectors.leftCols(kept) * values.head(kept).cwiseSqrt().cwiseInverse().asDiagonal());
+    Matrix overlaps = inner_products(columns, columns);
+    overlaps.diagonal() *= 1 + 1e-13;
+    const auto factor = cholesky(std::move(overlaps));
+    if (!factor) break;
+    divide_by_transpose(columns, *factor);
+    if ((factor->diagonal().array() > 1e-2 * before.array()).all()) return columns;
   }
-  return columns;
+  return Matrix(columns.rows(), 0);
 }
 
 }  // namespace
 
 void Spectrum::update(const PackedView& matrix, bool exactly) {
   const Index count = std::min(followed(rank_), pairs_.values.size());
-  if (exactly || count == 0 || TUNE(SPAN, 2) * krylov_depth * followed(rank_) > side_) {
+  if (exactly || count == 0 || 1.7 * krylov_depth(count) * followed(recent_rank_) > side_) {
     pairs_ = eigenpairs(unpack(matrix, side_));
     work_ += decomposition_work(side_);
     if (side_ > 90) TRACE("F");
@@ -44,16 +48,20 @@ void Spectrum::update(const PackedView& matrix, bool exactly) {
 
 /// One Rayleigh-Ritz step on the block Krylov space of the vectors followed.
 void Spectrum::refine(const PackedView& matrix) {
-  const Index wanted = followed(rank_);
+  const Index wanted = followed(std::max<Index>(rank_, recent_rank_));
   Index width = std::min(wanted, pairs_.values.size());
-  Matrix basis(side_, krylov_depth * width);
+  const Index deepest = krylov_depth(width);
+  Matrix basis(side_, deepest * width);
   Matrix image(side_, basis.cols());
-  basis.leftCols(width) = pairs_.vectors.leftCols(width);
+  // Rounding errors in the vectors' lengths and angles would otherwise grow from step to step.
+  const Matrix last = new_directions(pairs_.vectors.leftCols(width), basis.leftCols(0));
+  if (last.cols() < width) return update(matrix, true);
+  basis.leftCols(width) = last;
   Index used = 0;
   for (Index depth = 1;; ++depth) {
     image.middleCols(used, width) = packed_product(matrix, basis.middleCols(used, width));
     used += width;
-    if (depth == krylov_depth) break;
+    if (depth == deepest) break;
     const Matrix added = new_directions(image.middleCols(used - width, width), basis.leftCols(used));
     width = added.cols();
     basis.middleCols(used, width) = added;
@@ -70,6 +78,7 @@ bool Spectrum::covers(double level) const {
 
 void Spectrum::write_above(double level, Eigen::Ref<Vector> packed) {
   rank_ = (values().array() > level).count();
+  recent_rank_ = std::max<double>(rank_, 0.9 * recent_rank_);
   const Vector roots = (values().head(rank_).array() - level).sqrt();
   pack_outer(pairs_.vectors.leftCols(rank_) * roots.asDiagonal(), packed);
 }

@@ -27,6 +27,7 @@ class Spectrum {
   Index side_;
   Eigenpairs pairs_;
   Index rank_ = 0;
+  double recent_rank_ = 0;  ///< Falls slowly, as eigenvalues that sink often rise again.
   double work_ = 0;
 };
 

@@ -1,7 +1,5 @@
 #include "sdp/splitting.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "core/counting.hpp"
@@ -13,127 +11,146 @@ namespace {
 
 constexpr Index piece_length = 4096;
 constexpr Index steps_between_assessments = 5;
-constexpr Index most_steps = 50'000;
+constexpr Index first_intervention = 20;
+constexpr Index most_steps = 100'000;
 constexpr double work_per_entry = 1.5e-8;
+
+/// Interventions clear the acceleration's memory, so they come at widening intervals.
+Index next_after(Index step) { return step + (step / 2); }
+
+/// Calls visit on slices of the vectors' entries, on every thread, and returns the roots of the
+/// sums of the two numbers that it returns.
+template <class Visit>
+Eigen::Array2d norms_over_pieces(Index size, const Visit& visit) {
+  Eigen::Array2Xd squares(2, divide_up(size, piece_length));
+  parallel_ranges(size, piece_length, [&](Index begin, Index end) {
+    squares.col(begin / piece_length) = visit(Eigen::seqN(begin, end - begin));
+  });
+  return squares.rowwise().sum().sqrt();
+}
 
 }  // namespace
 
 DouglasRachford::DouglasRachford(Splitting& splitting)
-    : splitting_(splitting), next_adaptation_(TUNE(ADAPT0, 20)), next_jump_(TUNE(JUMP0, 30)) {
+    : splitting_(splitting), next_adaptation_(first_intervention), next_rounding_(first_intervention) {
   const auto [centre, gradient] = splitting.start();
   first_primal_norm_ = std::max(centre.norm(), 1e-9);
   first_dual_norm_ = std::max(gradient.norm(), 1e-9);
-  penalty_ = TUNE(RHO0, 0.03) * first_dual_norm_ / first_primal_norm_;
+  // The solution is usually much longer than the centre, and a low penalty keeps the rank low.
+  penalty_ = 0.05 * first_dual_norm_ / first_primal_norm_;
   state_ = centre - gradient / penalty_;
-  projected_.resize(state_.size());
-  residual_.resize(state_.size());
+  for (Vector* vector : {&projected_, &residual_, &dual_}) vector->resize(state_.size());
   anderson_.emplace(state_.size());
   evaluate();
 }
 
-Vector DouglasRachford::dual() const { return penalty_ * (projected_ - state_ - residual_); }
+const Vector& DouglasRachford::dual() {
+  parallel_ranges(state_.size(), piece_length, [&](Index begin, Index end) {
+    const auto piece = Eigen::seqN(begin, end - begin);
+    dual_(piece) = penalty_ * (projected_(piece) - state_(piece) - residual_(piece));
+  });
+  return dual_;
+}
 
 void DouglasRachford::evaluate() {
   splitting_.project(state_, projected_, std::exchange(exactly_, false));
-  parallel_ranges(state_.size(), piece_length, [&](Index begin, Index end) {
-    const auto piece = Eigen::seqN(begin, end - begin);
+  const Eigen::Array2d sizes = norms_over_pieces(state_.size(), [&](const auto& piece) {
     residual_(piece) = 2 * projected_(piece) - state_(piece);
+    return Eigen::Array2d(projected_(piece).squaredNorm(), (projected_(piece) - state_(piece)).squaredNorm());
   });
+  primal_norm_ = sizes[0];
+  dual_norm_ = penalty_ * sizes[1];
   splitting_.fit(residual_, penalty_);
-  Vector squares(divide_up(state_.size(), piece_length));
-  parallel_ranges(state_.size(), piece_length, [&](Index begin, Index end) {
-    const auto piece = Eigen::seqN(begin, end - begin);
-    squares[begin / piece_length] = (residual_(piece) -= projected_(piece)).squaredNorm();
-  });
-  residual_norm_ = std::sqrt(squares.sum());
+  residual_norm_ = norms_over_pieces(state_.size(), [&](const auto& piece) {
+    return Eigen::Array2d((residual_(piece) -= projected_(piece)).squaredNorm(), 0);
+  })[0];
 }
+
+double DouglasRachford::error() const { return residual_norm_ * (dual_norm_ + (penalty_ * primal_norm_)); }
 
 Ending DouglasRachford::run(const Accuracy& accuracy, double budget, Monitor& monitor) {
-  best_step_ = steps_;
-  while (true) {
-    if (monitor.should_stop()) return Ending::stopped;
-    bool changed = false;
+  while (!monitor.should_stop()) {
+    bool intervened = false;
     if (steps_ % steps_between_assessments == 0) {
-      if (const auto ending = assess(accuracy, monitor)) return *ending;
-      const double work = splitting_.cone().work() + (work_per_entry * steps_ * state_.size());
-      if (work > budget || steps_ >= most_steps) return Ending::stalled;
-      changed = jump() || adapt_penalty();
+      if (!(primal_norm_ < 1e7 * first_primal_norm_)) return Ending::unbounded;
+      if (!(dual_norm_ < 1e6 * first_dual_norm_)) return Ending::infeasible;
+      if (steps_ % Index(TUNE(EVERY, 20)) == 0) TRACE("%ld t %.3f rho %.2e r %.2e X %.2e S %.2e rank %ld val %.8f inc %.8f err %.2e\n", steps_, monitor.seconds(), penalty_, residual_norm_, primal_norm_, dual_norm_, splitting_.cone().greatest_rank(), splitting_.value(), incumbent_, error());
+      if (closes_gap(accuracy)) return Ending::solved;
+      if (is_hopeless(accuracy, budget, monitor)) return Ending::stalled;
+      intervened = jump() || adapt_penalty();
     }
-    if (changed) {
-      anderson_->forget();
-    } else {
-      anderson_->advance(state_, residual_, residual_norm_);
-    }
+    intervened ? anderson_->forget() : anderson_->advance(state_, residual_, residual_norm_);
     ++steps_;
-    if (steps_ % Index(TUNE(REFRESH, 100000)) == 0) exactly_ = true;
     evaluate();
   }
+  return Ending::stopped;
 }
 
-std::optional<Ending> DouglasRachford::assess(const Accuracy& accuracy, Monitor& monitor) {
-  primal_norm_ = projected_.norm();
-  dual_norm_ = penalty_ * (projected_ - state_).norm();
-  if (!(primal_norm_ < 1e7 * first_primal_norm_)) return Ending::unbounded;
-  if (!(dual_norm_ < 1e6 * first_dual_norm_)) return Ending::infeasible;
-  // What the residual can change in the value and in the bound.
-  const double error = residual_norm_ * (dual_norm_ + (penalty_ * primal_norm_));
-  if (steps_ % Index(TUNE(EVERY, 20)) == 0) TRACE("%ld t %.3f rho %.2e r %.2e X %.2e S %.2e rank %ld share %.3f val %.8f inc %.8f err %.2e\n", steps_, monitor.seconds(), penalty_, residual_norm_, primal_norm_, dual_norm_, splitting_.cone().greatest_rank(), splitting_.cone().rank_share(), splitting_.value(), incumbent_, error);
-  if (closes_gap(accuracy, error)) return Ending::solved;
-
-  const double progress = std::log(residual_norm_ / primal_norm_) / std::log(accuracy.tolerance);
-  if (progress > shown_progress_) monitor.advance(progress - std::exchange(shown_progress_, progress));
-  if (error < best_error_ / 2) {
-    best_error_ = error;
-    best_step_ = steps_;
-  }
-  if (steps_ > (3 * best_step_) + 2000) return Ending::stalled;
-  return {};
-}
-
-bool DouglasRachford::closes_gap(const Accuracy& accuracy, double error) {
+bool DouglasRachford::closes_gap(const Accuracy& accuracy) {
   const double value = splitting_.value();
   if (accuracy.positive_suffices && value > 0 && splitting_.bound(dual()) > value / 4) return true;
+  // The dual is often good enough long before the primal has reached the incumbent.
+  if (std::isfinite(incumbent_) && splitting_.adopts_incumbent(dual(), incumbent_ - accuracy.allowed(incumbent_))) return true;
   const double allowed = accuracy.allowed(value);
-  const bool feasible = residual_norm_ <= TUNE(FEAS, 1) * accuracy.tolerance * primal_norm_;
-  const bool attained = std::abs(incumbent_ - value) <= allowed + error;
-  if (!(feasible || attained) || gap_per_error_ * error > allowed) return false;
+  if (residual_norm_ > accuracy.tolerance * primal_norm_ || gap_per_error_ * error() > allowed) return false;
 
-  const double bound = splitting_.bound(dual());
-  const double gap = std::min(incumbent_ - bound, feasible ? std::abs(value - bound) : INFINITY);
-  TRACE("check %ld gap %.2e allowed %.2e ratio %.2e\n", steps_, gap, allowed, gap / error);
+  const double gap = std::abs(value - splitting_.bound(dual()));
+  TRACE("check %ld gap %.2e allowed %.2e\n", steps_, gap, allowed);
   if (gap <= allowed) return true;
-  gap_per_error_ = std::min(gap / error, 3 * gap_per_error_ * allowed / (gap_per_error_ * error));
+  gap_per_error_ = std::min(gap, 3 * allowed) / error();
   // The residual cannot explain this gap, so the projection may have missed a direction.
-  exactly_ = value - bound > 10 * error;
+  exactly_ = gap > 10 * error();
   return false;
 }
 
-/// The penalty converts between the two solutions. It is best where it makes their typical
-/// eigenvalues alike.
+/// Judges by the pace of the last third of the steps.
+bool DouglasRachford::is_hopeless(const Accuracy& accuracy, double budget, Monitor& monitor) {
+  const double missing = std::log(std::max(residual_norm_ / (accuracy.tolerance * primal_norm_), 1.01));
+  const double before = least_missing_.empty() ? missing : least_missing_.back();
+  least_missing_.push_back(std::min(before, missing));
+  monitor.advance((before - least_missing_.back()) / least_missing_.front());
+
+  const double gained = least_missing_[least_missing_.size() * 2 / 3] - least_missing_.back();
+  const double work = splitting_.cone().work() + (work_per_entry * static_cast<double>(steps_ * state_.size()));
+  const double whole_work = work * (1 + (least_missing_.back() / (3 * gained)));
+  if (work > 0.08 * budget && !(whole_work < budget / 2)) return true;
+  return steps_ >= most_steps || (steps_ > 3000 && gained < 0.1);
+}
+
+/// The penalty converts between the primal and the dual. The rule is the geometric mean of the ratio
+/// of their sizes, which is steady, and that of their movements, which shows the one that lags.
 bool DouglasRachford::adapt_penalty() {
   if (steps_ < next_adaptation_) return false;
-  next_adaptation_ = steps_ * TUNE(ADAPTG, 1.5);
-  const double share = splitting_.cone().rank_share();
-  const double wanted = TUNE(RHOK, 1) * std::pow(share / (1 - share), TUNE(RHOP, 0.5)) * dual_norm_ / primal_norm_;
-  const double change = std::clamp(wanted / penalty_, 0.1, 10.0);
-  if (!(std::abs(std::log(change)) > std::log(TUNE(ADAPTT, 1.5)))) return false;
+  next_adaptation_ = next_after(steps_);
+  Vector slack = penalty_ * (projected_ - state_);
+  const double by_size = 0.5 * dual_norm_ / primal_norm_;
+  const double by_movement = last_slack_.size() == 0 ? by_size : (slack - last_slack_).norm() / (projected_ - last_primal_).norm();
+  last_slack_ = std::move(slack);
+  last_primal_ = projected_;
+  const double change = std::clamp(std::sqrt(by_size * by_movement) / penalty_, 0.1, 10.0);
+  if (!(std::max(change, 1 / change) > 1.5)) return false;
   state_ = projected_ + (state_ - projected_) / change;
   penalty_ *= change;
   return true;
 }
 
-/// Near ties between solutions slow the iteration, which a jump to the best of them ends.
+/// Near ties between solutions make the primal creep, which a jump to the best of them ends. A jump
+/// also discards what drives the dual, so it is repeated only once the residual stands still.
 bool DouglasRachford::jump() {
-  if (steps_ < next_jump_ || splitting_.cone().greatest_rank() > TUNE(JUMPR, 12)) return false;
-  next_jump_ = steps_ * TUNE(JUMPG, 1.5);
+  const bool creeps = std::isfinite(incumbent_) && anderson_->recent_change() < 0.05 * residual_norm_ && steps_ >= next_repeat_;
+  if (steps_ < next_rounding_ && !creeps) return false;
+  if (steps_ >= next_rounding_) next_rounding_ = next_after(steps_);
+  if (creeps) next_repeat_ = steps_ + (steps_ / 4);
   const auto found = splitting_.round();
   if (!found) return false;
   incumbent_ = std::min(incumbent_, found->value);
-  const double error = residual_norm_ * (dual_norm_ + (penalty_ * primal_norm_));
-  TRACE("round %ld found %.8f value %.8f error %.2e dist %.2e\n", steps_, found->value, splitting_.value(), error, (found->matrix - projected_).norm());
-  if (found->value > splitting_.value() + (TUNE(JUMPE, 0.1) * error)) return false;
-  if ((found->matrix - projected_).norm() < TUNE(JUMPD, 0.01) * primal_norm_) return false;
-  state_ += found->matrix - projected_;
+  const bool is_new = found->value + (1e-9 * std::abs(found->value)) < jumped_to_;
+  if (!(is_new || creeps) || found->value > splitting_.value() + (error() / 10)) return false;
+  const Vector move = found->matrix - projected_;
+  TRACE("jump %ld creeps %d\n", steps_, creeps);
+  jumped_to_ = found->value;
+  state_ += move;
+  if (last_primal_.size() > 0) last_primal_ += move;
   return true;
 }
 

@@ -55,25 +55,29 @@ class Splitting {
   [[nodiscard]] virtual double bound(const Vector& dual) const = 0;
   /// A feasible matrix near the last fit, if there is a cheap way to one.
   [[nodiscard]] virtual std::optional<Incumbent> round() { return {}; }
+  /// If the dual bounds the optimum by the target, takes the last incumbent as the solution.
+  virtual bool adopts_incumbent(const Vector& /*dual*/, double /*target*/) { return false; }
 };
 
 class DouglasRachford {
  public:
   explicit DouglasRachford(Splitting& splitting);
 
-  /// May be called again to go on. The budget is for all calls, in seconds on a nominal core.
+  /// May be called again to go on. The budget is what another method would take, in seconds on a
+  /// nominal core: the solve counts as stalled once it is not on course to beat that.
   Ending run(const Accuracy& accuracy, double budget, Monitor& monitor);
 
   [[nodiscard]] const Vector& projected() const { return projected_; }
-  [[nodiscard]] Vector dual() const;
-  /// The least cost known of a feasible matrix.
-  [[nodiscard]] double incumbent() const { return incumbent_; }
+  /// The gradient that the last fit balances.
+  [[nodiscard]] const Vector& dual();
   [[nodiscard]] Index steps() const { return steps_; }
 
  private:
   void evaluate();
-  [[nodiscard]] std::optional<Ending> assess(const Accuracy& accuracy, Monitor& monitor);
-  [[nodiscard]] bool closes_gap(const Accuracy& accuracy, double error);
+  /// About what the residual can change in the value and in the bound.
+  [[nodiscard]] double error() const;
+  [[nodiscard]] bool closes_gap(const Accuracy& accuracy);
+  [[nodiscard]] bool is_hopeless(const Accuracy& accuracy, double budget, Monitor& monitor);
   bool adapt_penalty();
   bool jump();
 
@@ -81,22 +85,28 @@ class DouglasRachford {
   Vector state_;
   Vector projected_;
   Vector residual_;
+  Vector dual_;
   std::optional<Anderson> anderson_;
-  double penalty_ = 1;
+  Index steps_ = 0;
+  bool exactly_ = false;
   double residual_norm_ = 0;
   double primal_norm_ = 0;
   double dual_norm_ = 0;
-  double first_primal_norm_ = 0;
-  double first_dual_norm_ = 0;
-  double incumbent_ = std::numeric_limits<double>::infinity();
-  double gap_per_error_ = 0.1;  ///< Learned from each bound, to tell when the next is worthwhile.
-  double best_error_ = std::numeric_limits<double>::infinity();
-  double shown_progress_ = 0;
-  Index steps_ = 0;
-  Index best_step_ = 0;
+  double first_primal_norm_;
+  double first_dual_norm_;
+
+  double penalty_;
   Index next_adaptation_;
-  Index next_jump_;
-  bool exactly_ = false;
+  Vector last_primal_;  ///< At the last adaptation.
+  Vector last_slack_;
+
+  double incumbent_ = std::numeric_limits<double>::infinity();
+  double jumped_to_ = std::numeric_limits<double>::infinity();
+  Index next_rounding_;
+  Index next_repeat_ = 0;
+
+  double gap_per_error_ = 0.1;  ///< Learned from each bound, to tell when the next is worthwhile.
+  std::vector<double> least_missing_;  ///< Over the assessments: the log of residual over aim.
 };
 
 }  // namespace planted

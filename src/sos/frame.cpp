@@ -99,7 +99,11 @@ Frame fitted_frame(const Problem& problem) {
     unbounded[variable] = false;
     // Few bits keep the exact numbers short.
     const mpq_class step = power_of(2, std::ilogb(radius) - 3);
-    move_axis(frame, variable, round_to(low + radius, step), round_to(radius, step));
+    const auto short_number = [&](double number) {
+      return simple_fraction(number, 1e-13 * (1 + std::abs(number))).value_or(round_to(number, step));
+    };
+    const mpq_class scale = short_number(radius);
+    move_axis(frame, variable, short_number(low + radius), scale > step ? scale : round_to(radius, step));
   }
   balance(problem, unbounded, 1, frame);
   return frame;

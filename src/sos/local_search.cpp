@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "planted/tensor.hpp"
+#include "sos/ranges.hpp"
 
 namespace planted {
 namespace {
@@ -46,6 +47,13 @@ Optimiser make_optimiser(nlopt_algorithm algorithm, std::size_t count) {
   nlopt_set_maxeval(optimiser.get(), algorithm == NLOPT_LD_SLSQP ? 300 : 3000);
   nlopt_set_vector_storage(optimiser.get(), 10);
   return optimiser;
+}
+
+/// For a constraint on one variable.
+bool is_interval(const Constraint& constraint) {
+  const Polynomial& first = constraint.entries.front();
+  return constraint.relation == Relation::nonnegative && constraint.side() == 1 &&
+         (first.degree() == 1 || (first.degree() == 2 && first.terms().back().coefficient < 0));
 }
 
 mpq_class largest_coefficient(const Constraint& constraint) {
@@ -139,13 +147,23 @@ LocalSearch::LocalSearch(const Model& model)
     if (domains_[variable] == Domain::real) reals_.push_back(variable);
   }
   // The problem's own constraints, since the model has none for what its ring applies.
+  Problem intervals{.variables = model.problem.variables};
+  for (int variable = 0; variable < std::ssize(domains_); ++variable) intervals.variables[variable].domain = domains_[variable];
   for (const Constraint& stated : model.problem.constraints) {
     Condition condition{stated};
     for (Polynomial& entry : condition.constraint.entries) entry = substitute(entry, model.frame.x_of_z);
     const std::vector<int> variables = condition.variables();
     for (const int variable : variables) checks_of_[variable].push_back(static_cast<int>(checks_.size()));
-    checks_.push_back({FloatConstraint(condition.constraint, largest_coefficient(condition.constraint)),
-                       std::ranges::any_of(variables, [&](int variable) { return domains_[variable] == Domain::real; })});
+    const bool has_real = std::ranges::any_of(variables, [&](int variable) { return domains_[variable] == Domain::real; });
+    const bool bounds_one = variables.size() == 1 && is_interval(condition.constraint);
+    if (has_real && !bounds_one) steering_.push_back(static_cast<int>(checks_.size()));
+    if (bounds_one) intervals.constraints.push_back(condition.constraint);
+    checks_.push_back({FloatConstraint(condition.constraint, largest_coefficient(condition.constraint)), has_real ? real_tolerance : discrete_tolerance});
+  }
+  const std::vector<Range> ranges = implied_ranges(intervals);
+  for (const int variable : reals_) {
+    lows_.push_back(ranges[variable].low);
+    highs_.push_back(ranges[variable].high);
   }
 }
 
@@ -188,11 +206,9 @@ void LocalSearch::flip_down(Vector& point) const {
 }
 
 void LocalSearch::slide_down(Vector& point) const {
-  const auto count_of = [&](bool equalities) {
-    return std::ranges::count_if(checks_, [&](const Check& check) { return check.has_real && check.constraint.is_equality() == equalities; });
-  };
-  const bool dense = reals_.size() <= most_dense_variables && count_of(true) <= std::ssize(reals_);
-  const bool constrained = count_of(true) + count_of(false) > 0;
+  const auto equalities = std::ranges::count_if(steering_, [&](int check) { return checks_[check].constraint.is_equality(); });
+  const bool constrained = !steering_.empty();
+  const bool dense = reals_.size() <= most_dense_variables && equalities <= std::ssize(reals_);
   const Optimiser inner = make_optimiser(dense ? NLOPT_LD_SLSQP : NLOPT_LD_LBFGS, reals_.size());
   const Optimiser outer = make_optimiser(NLOPT_AUGLAG, reals_.size());
   nlopt_set_local_optimizer(outer.get(), inner.get());
@@ -200,10 +216,19 @@ void LocalSearch::slide_down(Vector& point) const {
 
   std::deque<Restricted> functions;
   const auto restricted = [&](const auto& function) { return &functions.emplace_back(Restricted{reals_, point, function}); };
-  nlopt_set_min_objective(optimiser, Restricted::call, restricted([&](Vector& gradient) { return objective_.value(point, 1, gradient); }));
-  nlopt_set_stopval(optimiser, enough_);
-  for (const Check& check : checks_) {
-    if (!check.has_real) continue;
+  Vector values = point(reals_);
+  for (Index at = 0; at < values.size(); ++at) values[at] = std::clamp(values[at], lows_[at], highs_[at]);
+  point(reals_) = values;
+  // The first step is as long as the gradient, so a steep objective would throw it far away.
+  Vector slope = Vector::Zero(point.size());
+  objective_.value(point, 1, slope);
+  const double scale = 1 / std::max(1.0, slope.lpNorm<Eigen::Infinity>());
+  nlopt_set_min_objective(optimiser, Restricted::call, restricted([&](Vector& gradient) { return scale * objective_.value(point, scale, gradient); }));
+  nlopt_set_stopval(optimiser, scale * enough_);
+  nlopt_set_lower_bounds(optimiser, lows_.data());
+  nlopt_set_upper_bounds(optimiser, highs_.data());
+  for (const int number : steering_) {
+    const Check& check = checks_[number];
     // NLopt wants a function that is at most zero.
     const auto negated = [&point, &check](Vector& gradient) {
       const double value = check.constraint.value(point, &gradient);
@@ -213,7 +238,6 @@ void LocalSearch::slide_down(Vector& point) const {
     const auto add = check.constraint.is_equality() ? nlopt_add_equality_constraint : nlopt_add_inequality_constraint;
     add(optimiser, Restricted::call, restricted(negated), real_tolerance / 10);
   }
-  Vector values = point(reals_);
   double reached = 0;
   // Whatever the code returned, the caller judges the point by its own checks.
   nlopt_optimize(optimiser, values.data(), &reached);
@@ -229,7 +253,7 @@ std::optional<Candidate> LocalSearch::descend(Vector start) const {
   reals_.empty() ? flip_down(start) : slide_down(start);
   const double value = objective_.value(start);
   const auto holds = [&](const Check& check) {
-    return check.constraint.violation(start) <= (check.has_real ? real_tolerance : discrete_tolerance);
+    return check.constraint.violation(start) <= check.tolerance;
   };
   if (!std::isfinite(value) || !start.allFinite() || !std::ranges::all_of(checks_, holds)) return {};
   return Candidate{std::move(start), value};

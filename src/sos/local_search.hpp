@@ -68,7 +68,7 @@ class LocalSearch {
  private:
   struct Check {
     FloatConstraint constraint;
-    bool has_real;
+    double tolerance;
   };
 
   void flip_down(Vector& point) const;
@@ -81,6 +81,9 @@ class LocalSearch {
   double enough_;  ///< A descent may stop below this.
   std::vector<Check> checks_;
   std::vector<std::vector<int>> checks_of_;
+  std::vector<int> steering_;  ///< The checks that NLopt gets as functions, and not as bounds.
+  std::vector<double> lows_;
+  std::vector<double> highs_;
 };
 
 }  // namespace planted

@@ -43,7 +43,11 @@ PointSearch::PointSearch(const Model& model, const SignSymmetry& symmetry, const
 
 std::vector<Vector> PointSearch::draws(const GaussianStarts& gaussian, Index count) {
   std::vector<Vector> starts;
-  for (; count > 0; --count, ++key_.task) starts.push_back(gaussian.draw(key_));
+  // Near a single point, what variance is left points to its rivals, so every other draw widens it.
+  const double widening = 1 / std::sqrt(std::clamp(gaussian.greatest_variance(), 1e-8, 1.0));
+  for (; count > 0; --count, ++key_.task) {
+    starts.emplace_back(gaussian.mean() + gaussian.deviation(key_) * (key_.task % 2 == 0 ? 1 : 2 * widening));
+  }
   return starts;
 }
 
@@ -65,7 +69,7 @@ void PointSearch::descend_from(std::vector<Vector> starts) {
 
 void PointSearch::glance(const MomentOf& moment_of) {
   const GaussianStarts gaussian(model_, plan_.cliques, moment_of);
-  const Index affordable = std::clamp<Index>(TUNE(GW, glance_work) / search_.work(), 4, 32);
+  const Index affordable = std::clamp<Index>(glance_work / search_.work(), 4, 64);
   std::vector<Vector> starts{gaussian.mean()};
   if (search_.has_reals() && plan_.cliques.size() == 1) std::ranges::move(atoms_of(model_, plan_.degree, moment_of, key_), std::back_inserter(starts));
   std::vector<Vector> fresh;
@@ -138,7 +142,7 @@ std::optional<Frame> aligned_frame(const Problem& problem, std::uint64_t seed) {
   std::vector<std::vector<Polynomial>> directions;
   for (int at = 0; at < 8 * count; ++at) {
     std::optional<Candidate> low = Candidate{Vector::Unit(count, at % count), 0};
-    if (at >= count) low = search.descend(gaussian.draw({seed, Purpose::points, static_cast<std::uint32_t>(at)}));
+    if (at >= count) low = search.descend(gaussian.deviation({seed, Purpose::points, static_cast<std::uint32_t>(at)}));
     if (!low) continue;
     if (auto zero = exact_zero_near(low->point, form)) directions.push_back(std::move(*zero));
   }

@@ -4,56 +4,9 @@
 #include <cmath>
 
 #include "sdp/packed.hpp"
-#include "sdp/tune.hpp"
+#include "sos/weights.hpp"
 
 namespace planted {
-namespace {
-
-/// On a sphere or an ellipsoid, these weights make the moment matrix's trace constant.
-class BasisWeights {
- public:
-  explicit BasisWeights(const Model& model) : spheres_(model.variable_count(), -1), squares_(spheres_.size(), 1) {
-    for (int number = 0; number < std::ssize(model.equalities); ++number) {
-      const auto& terms = model.equalities[number].constraint.entries.front().terms();
-      const mpq_class& constant = terms.front().coefficient;
-      const auto is_axis = [&](const Term& term) {
-        const Monomial& square = term.monomial;
-        return square.size() == 2 && square[0] == square[1] && spheres_[square[0]] < 0 && sgn(term.coefficient) != sgn(constant);
-      };
-      const auto axes = std::span(terms).subspan(1);
-      if (!terms.front().monomial.empty() || !std::ranges::all_of(axes, is_axis)) continue;
-      for (const Term& axis : axes) {
-        spheres_[axis.monomial[0]] = number;
-        squares_[axis.monomial[0]] = mpq_class(-axis.coefficient / constant).get_d();
-      }
-    }
-  }
-
-  /// The root of the monomial's share in the powers of the spheres' equations.
-  [[nodiscard]] double of(const Monomial& monomial) const {
-    double square = 1;
-    for (auto at = monomial.begin(); at != monomial.end(); ++at) {
-      if (spheres_[*at] < 0) continue;
-      const auto same_sphere = std::count_if(monomial.begin(), at + 1, [&](int other) { return spheres_[other] == spheres_[*at]; });
-      square *= squares_[*at] * same_sphere / std::count(monomial.begin(), at + 1, *at);
-    }
-    return std::sqrt(square);
-  }
-
- private:
-  std::vector<int> spheres_;
-  std::vector<double> squares_;
-};
-
-double size_of(const Constraint& constraint) {
-  double squares = 0;
-  for (const Polynomial& entry : constraint.entries) {
-    for (const Term& term : entry.terms()) squares += std::pow(term.coefficient.get_d(), 2);
-  }
-  return std::sqrt(squares / constraint.side());
-}
-
-}  // namespace
 
 Relaxation::Relaxation(const Model& model, const SignSymmetry& symmetry, const Plan& plan, Monitor& monitor)
     : model_(&model) {
@@ -61,14 +14,12 @@ Relaxation::Relaxation(const Model& model, const SignSymmetry& symmetry, const P
   complete_ = bases.complete;
   shifts_ = std::move(bases.shifts);
   moment_of({});
-  const BasisWeights weights(model);
+  const BasisWeights weights(model, plan.degree);
   for (const Basis& basis : bases.blocks) {
     add_block(basis, monitor);
-    const Constraint& constraint = model.inequalities[basis.inequality].constraint;
-    const double scale = (basis.inequality > 0 ? TUNE(LOCAL, 1) : 1) / std::sqrt(size_of(constraint));
-    for (const Monomial& monomial : basis.monomials) {
-      blocks_.back().weights.insert(blocks_.back().weights.end(), constraint.side(), scale * weights.of(monomial));
-    }
+    const int rows = model.inequalities[basis.inequality].constraint.side();
+    auto& own = blocks_.back().weights;
+    for (const Monomial& monomial : basis.monomials) own.insert(own.end(), rows, weights.of(basis.inequality, monomial));
   }
   std::vector<std::vector<int>> coefficients;
   coefficients.reserve(model.equalities.size());

@@ -183,7 +183,7 @@ Rational times(const Rational& number, const mpq_class& factor) { return Rationa
 double usual_margin(const Blocks& blocks, const Vector& gram) {
   Index side = 10;
   for (Index block = 0; block < blocks.count(); ++block) side = std::max(side, blocks.side(block));
-  return TUNE(MARGIN, 2e-14) * std::pow(side, 1.5) * std::max(gram.lpNorm<Eigen::Infinity>(), 1e-3);
+  return 2e-14 * std::pow(side, 1.5) * std::max(gram.lpNorm<Eigen::Infinity>(), 1e-3);
 }
 
 std::optional<Identity> round_factors(const NumericForm& form, const Polynomial& target, bool bound_is_free, const Dual& dual, double margin) {

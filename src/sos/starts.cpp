@@ -80,14 +80,14 @@ GaussianStarts::GaussianStarts(const Model& model, const Cliques& cliques, const
   }
 }
 
-Vector GaussianStarts::draw(RandomKey key) const {
+Vector GaussianStarts::deviation(RandomKey key) const {
   Vector deviation = normals(key, mean_.size());
   for (const auto& [variables, known, factor] : parts_) {
     Vector causes = deviation(variables);
     causes.head(known) = factor.topLeftCorner(known, known).triangularView<Eigen::Lower>().solve(Vector(causes.head(known)));
     deviation(variables) = factor * causes;
   }
-  return mean_ + deviation;
+  return deviation;
 }
 
 std::vector<Vector> atoms_of(const Model& model, int degree, const MomentOf& moment_of, RandomKey key) {

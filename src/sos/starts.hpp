@@ -20,7 +20,7 @@ class GaussianStarts {
 
   [[nodiscard]] const Vector& mean() const { return mean_; }
   [[nodiscard]] double greatest_variance() const { return greatest_variance_; }
-  [[nodiscard]] Vector draw(RandomKey key) const;
+  [[nodiscard]] Vector deviation(RandomKey key) const;  ///< A draw, less the mean.
 
  private:
   struct Part {

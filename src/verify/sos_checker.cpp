@@ -30,41 +30,58 @@ void assign(mpz_class& number, Wide value) {
   number += static_cast<std::uint64_t>(value);
 }
 
-/// Q is positive semidefinite, because each of its two parts is.
-void check_gram(const Squares& squares) {
-  const auto size = std::ssize(squares.basis);
-  require(squares.scale.value().exact >= 0, "a scale is negative");
-  require(squares.factor.empty() || std::ssize(squares.factor) == size,
-          "a factor does not have one row for each basis element");
-  const auto fits = [](std::int64_t entry) { return entry >= -largest_entry && entry <= largest_entry; };
-  for (const auto& row : squares.factor) {
-    require(row.size() <= longest_row && std::ranges::all_of(row, fits), "a factor is too large");
+/// Clears the denominators of the numbers that it has been shown, so that sums need no division.
+struct Multiplier {
+  mpz_class value = 1;
+
+  void show(const mpq_class& number) {
+    if (mpz_divisible_p(value.get_mpz_t(), number.get_den_mpz_t()) == 0) value = lcm(value, number.get_den());
   }
-  std::vector<mpq_class> surplus(size);
-  for (const auto& [row, column, value] : squares.dominant) {
-    require(row >= 0 && row < size && column >= 0 && column < size, "an entry is out of range");
-    if (row == column) {
-      surplus[row] += value.value().exact;
-    } else {
-      for (const int line : {row, column}) surplus[line] -= abs(value.value().exact);
-    }
+  void show(const Polynomial& polynomial) {
+    for (const Term& term : polynomial.terms()) show(term.coefficient);
   }
-  require(std::ranges::all_of(surplus, [](const mpq_class& left) { return left >= 0; }),
-          "a matrix is not diagonally dominant");
+  [[nodiscard]] mpz_class times(const mpq_class& number) const { return value / number.get_den() * number.get_num(); }
+};
+
+/// A polynomial with integer coefficients.
+using Terms = std::vector<std::pair<Monomial, mpz_class>>;
+using Sum = MonomialMap<mpz_class>;
+
+Terms cleared(const Polynomial& polynomial, const Multiplier& multiplier) {
+  Terms terms;
+  for (const Term& term : polynomial.terms()) terms.emplace_back(term.monomial, multiplier.times(term.coefficient));
+  return terms;
 }
 
-/// Makes every coefficient of the basis and of Q an integer, so that sums need no division.
-struct Denominators {
-  mpz_class basis = 1;
-  mpz_class gram;
+/// The Squares' matrix Q times `multiplier`. It is positive semidefinite, as each part is checked to be.
+struct Gram {
+  Multiplier multiplier;
+  mpz_class scale;
+  std::vector<mpz_class> dominant;
 
-  explicit Denominators(const Squares& squares) : gram(squares.scale.value().exact.get_den()) {
-    for (const GramEntry& entry : squares.dominant) gram = lcm(gram, entry.value.value().exact.get_den());
-    for (const auto& element : squares.basis) {
-      for (const Polynomial& entry : element) {
-        for (const Term& term : entry.terms()) basis = lcm(basis, term.coefficient.get_den());
+  explicit Gram(const Squares& squares) {
+    const auto size = std::ssize(squares.basis);
+    require(squares.factor.empty() || std::ssize(squares.factor) == size, "a factor does not have one row for each basis element");
+    const auto fits = [](std::int64_t entry) { return entry >= -largest_entry && entry <= largest_entry; };
+    for (const auto& row : squares.factor) {
+      require(row.size() <= longest_row && std::ranges::all_of(row, fits), "a factor is too large");
+    }
+    multiplier.show(squares.scale.value().exact);
+    for (const GramEntry& entry : squares.dominant) multiplier.show(entry.value.value().exact);
+    scale = multiplier.times(squares.scale.value().exact);
+    require(scale >= 0, "a scale is negative");
+
+    std::vector<mpz_class> surplus(size);
+    for (const auto& [row, column, value] : squares.dominant) {
+      require(row >= 0 && row < size && column >= 0 && column < size, "an entry is out of range");
+      const mpz_class& entry = dominant.emplace_back(multiplier.times(value.value().exact));
+      if (row == column) {
+        surplus[row] += entry;
+      } else {
+        for (const int line : {row, column}) entry < 0 ? surplus[line] += entry : surplus[line] -= entry;
       }
     }
+    require(std::ranges::all_of(surplus, [](const mpz_class& left) { return left >= 0; }), "a matrix is not diagonally dominant");
   }
 };
 
@@ -74,8 +91,8 @@ class Checker {
 
   /// Returns the degree of the proof.
   int check(const SosCertificate& certificate) {
-    add_claim(certificate);
     for (const Squares& squares : certificate.squares) subtract(squares);
+    add_claim(certificate);
     for (const auto& [number, multiplier] : certificate.multiples) {
       check_variables(multiplier, problem_.variables.size());
       const Polynomial zero = ring_.reduce(constraint(number, Relation::zero).entries.front());
@@ -84,7 +101,7 @@ class Checker {
     }
     for (const auto& [monomial, coefficient] : rest_) {
       if (coefficient == 0 || ring_.vanishes(monomial)) continue;
-      reject("the two sides differ by {:.3g} in the coefficient of {}", coefficient.get_d(),
+      reject("the two sides differ in the coefficient of {}",
              to_text(polynomial_of(1, monomial), problem_.variables));
     }
     return degree_ + (degree_ % 2);
@@ -98,23 +115,47 @@ class Checker {
     return problem_.constraints[number];
   }
 
-  void add_product(const Polynomial& left, const Polynomial& right) {
-    for (const Term& first : left.terms()) {
-      for (const Term& second : right.terms()) {
-        rest_[ring_.multiply(first.monomial, second.monomial)] += first.coefficient * second.coefficient;
+  /// total += factor * left * right.
+  template <class Left>
+  void multiply_into(Sum& total, const mpz_class& factor, const Left& left, const Terms& right) {
+    for (const auto& [first, first_coefficient] : left) {
+      part_ = factor * first_coefficient;
+      for (const auto& [second, second_coefficient] : right) {
+        mpz_addmul(total[ring_.multiply(first, second)].get_mpz_t(), part_.get_mpz_t(), second_coefficient.get_mpz_t());
       }
     }
+  }
+
+  /// Adds left * right / divisor to the rest.
+  template <class Left>
+  void add_product(const Left& left, const Polynomial& right, const mpz_class& divisor) {
+    Multiplier of_right;
+    of_right.show(right);
+    const mpq_class share(1, divisor * of_right.value);
+    const mpz_class before = of_rest_.value;
+    of_rest_.show(share);
+    if (const mpz_class growth = of_rest_.value / before; growth != 1) {
+      for (auto term = rest_.begin(); term != rest_.end(); ++term) term.value() *= growth;
+    }
+    if (rest_.empty()) rest_.reserve(left.size());
+    multiply_into(rest_, of_rest_.times(share), left, cleared(right, of_right));
+  }
+
+  void add_product(const Polynomial& left, const Polynomial& right) {
+    Multiplier of_left;
+    of_left.show(left);
+    add_product(cleared(left, of_left), right, of_left.value);
   }
 
   void add_claim(const SosCertificate& certificate) {
     const auto& [goal, polynomials] = certificate.problem.objective;
     const bool is_norm = certificate.bound && goal == Goal::minimize_norm;
     require(certificate.direction.size() == (is_norm ? polynomials.size() : 0), "the direction does not fit the objective");
-    if (!certificate.bound) return add_product(-1, 1);
+    if (!certificate.bound) return add_product(Polynomial(-1), 1);
     require(goal != Goal::feasibility, "there is no objective to bound");
     require(goal != Goal::prove || certificate.bound->value().exact >= 0, "the bound is negative");
     const Polynomial sign = goal == Goal::maximize ? -1 : 1;
-    add_product(*certificate.bound, -sign);
+    add_product(-sign, *certificate.bound);
     if (!is_norm) return add_product(polynomials.front(), sign);
     mpq_class squared_length;
     for (std::size_t at = 0; const Rational& weight : certificate.direction) {
@@ -140,71 +181,53 @@ class Checker {
   void subtract(const Squares& squares) {
     const Constraint weight = weight_of(squares);
     const int side = weight.side();
-    check_gram(squares);
+    const Gram gram(squares);
+    Multiplier of_basis;
     std::vector<int> degrees(side);
     for (const auto& element : squares.basis) {
       require(std::ssize(element) == side, "a basis element does not fit its constraint");
       for (int row = 0; row < side; ++row) {
         check_variables(element[row], problem_.variables.size());
+        of_basis.show(element[row]);
         degrees[row] = std::max(degrees[row], element[row].degree());
       }
+    }
+    std::vector<std::vector<Terms>> by_row(side);
+    for (const auto& element : squares.basis) {
+      for (int row = 0; row < side; ++row) by_row[row].push_back(cleared(element[row], of_basis));
     }
     for (int cell = 0; cell < side * side; ++cell) {
       const Polynomial& entry = weight.entries[cell];
       if (entry.is_zero()) continue;
-      subtract_form(squares, cell / side, cell % side, entry);
+      add_product(expand(squares, gram, by_row[cell / side], by_row[cell % side]), -entry,
+                  gram.multiplier.value * of_basis.value * of_basis.value);
       degree_ = std::max(degree_, entry.degree() + degrees[cell / side] + degrees[cell % side]);
     }
   }
 
-  /// Subtracts weight * Q[i][j] basis[i][row] basis[j][column] over i >= j, twice where i > j. W is
-  /// symmetric, so over all its cells that is the whole sum.
-  void subtract_form(const Squares& squares, int row, int column, const Polynomial& weight) {
-    const Denominators denominators(squares);
-    std::vector<Polynomial> left;
-    std::vector<Polynomial> right;
-    for (const auto& element : squares.basis) {
-      left.push_back(element[row] * polynomial_of(denominators.basis));
-      right.push_back(element[column] * polynomial_of(denominators.basis));
-    }
-    MonomialMap<mpz_class> form;
-    mpz_class part;
-    const auto add = [&](std::size_t i, std::size_t j, const mpz_class& gram) {
-      for (const Term& first : left[i].terms()) {
-        part = gram * first.coefficient.get_num();
-        if (i != j) part *= 2;
-        for (const Term& second : right[j].terms()) {
-          mpz_addmul(form[ring_.multiply(first.monomial, second.monomial)].get_mpz_t(),
-                     part.get_mpz_t(), second.coefficient.get_num_mpz_t());
-        }
-      }
-    };
-    const auto whole = [&](const Rational& number) -> mpz_class {
-      return number.value().exact.get_num() * (denominators.gram / number.value().exact.get_den());
-    };
-    const mpz_class scale = whole(squares.scale);
-    mpz_class gram;
+  /// The sum of Q[i][j] left[i] right[j] over one triangle, twice off the diagonal. W is symmetric,
+  /// so over all its cells that makes the whole sum.
+  Sum expand(const Squares& squares, const Gram& gram, const std::vector<Terms>& left, const std::vector<Terms>& right) {
+    Sum total(2 * gram.dominant.size());
+    mpz_class entry;
     for (std::size_t i = 0; i < squares.factor.size(); ++i) {
       for (std::size_t j = 0; j <= i; ++j) {
-        assign(gram, dot(squares.factor[i], squares.factor[j]));
-        add(i, j, gram *= scale);
+        assign(entry, (i == j ? 1 : 2) * dot(squares.factor[i], squares.factor[j]));
+        multiply_into(total, entry *= gram.scale, left[i], right[j]);
       }
     }
-    for (const GramEntry& entry : squares.dominant) add(entry.row, entry.column, whole(entry.value));
-
-    const mpz_class divisor = denominators.gram * denominators.basis * denominators.basis;
-    for (const auto& [monomial, total] : form) {
-      mpq_class coefficient(total, divisor);
-      coefficient.canonicalize();
-      for (const Term& term : weight.terms()) {
-        rest_[ring_.multiply(monomial, term.monomial)] -= coefficient * term.coefficient;
-      }
+    for (std::size_t at = 0; const auto& [i, j, value] : squares.dominant) {
+      entry = (i == j ? 1 : 2) * gram.dominant[at++];
+      multiply_into(total, entry, left[i], right[j]);
     }
+    return total;
   }
 
   const Problem& problem_;
   Ring ring_;
-  MonomialMap<mpq_class> rest_;  ///< The claimed polynomial less the proof so far.
+  Sum rest_;  ///< The claimed polynomial less the proof so far, times of_rest_.
+  Multiplier of_rest_;
+  mpz_class part_;
   int degree_ = 0;
 };
 
