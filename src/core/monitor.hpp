@@ -10,7 +10,7 @@
 
 namespace planted {
 
-/// Unwinds work that has no partial answer to give. Never leaves the library.
+/// Unwinds stopped work that has no partial answer to give. Never leaves the library.
 struct Cancelled : std::exception {};
 
 /// One job's clock, progress and stop signal. Polling is cheap and safe from any thread.

@@ -124,7 +124,7 @@ void release(const constraintmatrix& fill) {
 paramstruc parameters(double tolerance) {
   return {.axtol = tolerance, .atytol = tolerance, .objtol = tolerance, .pinftol = 1e9, .dinftol = 1e9,
           .maxiter = 100, .minstepfrac = 0.90, .maxstepfrac = 0.97, .minstepp = 1e-8, .minstepd = 1e-8,
-          .usexzgap = 1, .tweakgap = 0, .affine = 0, .perturbobj = 0, .fastmode = int(0)};
+          .usexzgap = 1, .tweakgap = 0, .affine = 0, .perturbobj = 0, .fastmode = 0};
 }
 
 Vector well_inside(const Blocks& blocks, const Vector& matrix) {
@@ -148,6 +148,11 @@ InteriorPoint solve_by_csdp(const InequalityForm& form, double tolerance, const 
   if (count == 0) {
     const bool feasible = form.blocks.least_eigenvalue(form.constant) > -tolerance;
     return {feasible ? Ending::solved : Ending::infeasible, {}, Vector::Zero(form.blocks.size())};
+  }
+  // CSDP ends the process if a generator is empty.
+  const Vector sizes = form.generators.cwiseAbs().transpose() * Vector::Ones(form.blocks.size());
+  if (!(sizes.array() > 0).all() || !sizes.allFinite() || !form.constant.allFinite() || !form.cost.allFinite()) {
+    return {Ending::stalled, Vector::Zero(count), Vector::Zero(form.blocks.size())};
   }
   const Vector identity = form.blocks.identity();
   const auto order = static_cast<int>(identity.sum());
@@ -177,7 +182,7 @@ InteriorPoint solve_by_csdp(const InequalityForm& form, double tolerance, const 
       sdp(order, count, constant, cost, form.offset, generators.lists.data(), generators.by_block.data(), fill,
           gram, x, slack, triangle(), triangle(), &primal, &dual, square(), square(), square(), list(), list(),
           list(), list(), list(), list(), list(), list(), list(), triangle(), list(), triangle(), square(),
-          storage.numbers(Index{count + 1} * (count + 1)), list(), square(), square(), list(), list(), list(), int(0),
+          storage.numbers(Index{count + 1} * (count + 1)), list(), square(), square(), list(), list(), list(), 0,
           parameters(tolerance));
   running() = nullptr;
   release(fill);

@@ -1,144 +1,146 @@
 #include "sdp/least_squares.hpp"
 
 #include <Eigen/SparseCholesky>
+#include <optional>
 
 namespace planted {
 namespace {
 
 using Columns = Eigen::SparseMatrix<double>;
 
-constexpr Index most_dense_equalities = 12'000;
+constexpr double damping_size = 1e-5;
+// Lets equalities depend on one another.
+constexpr double equality_softness = 1e-10;
 
-/// Adds the products that rows of several entries give. Those of one entry only touch the diagonal.
-void add_couplings(const Sparse& rows, Triplets& entries, Index& count) {
-  for (Index row = 0; row < rows.rows(); ++row) {
-    if (rows.innerVector(row).nonZeros() < 2) continue;
-    for (Sparse::InnerIterator entry(rows, row); entry; ++entry) {
-      entries.emplace_back(count, entry.col(), entry.value());
+/// A sum of squared rows. Those of one entry only touch the diagonal.
+struct Squares {
+  Vector diagonal;
+  Triplets couplings = {};
+  Index coupling_count = 0;
+
+  void add(const Sparse& rows, double weight) {
+    for (Index row = 0; row < rows.rows() && weight > 0; ++row) {
+      const bool couples = rows.innerVector(row).nonZeros() > 1;
+      for (Sparse::InnerIterator entry(rows, row); entry; ++entry) {
+        if (couples) couplings.emplace_back(coupling_count, entry.col(), entry.value() * std::sqrt(weight));
+        if (!couples) diagonal[entry.col()] += weight * entry.value() * entry.value();
+      }
+      coupling_count += couples ? 1 : 0;
     }
-    ++count;
   }
-}
+};
 
-Vector squared_lengths(const Sparse& rows) {
-  Vector sums = Vector::Zero(rows.cols());
-  for (Index at = 0; at < rows.nonZeros(); ++at) {
-    sums[rows.innerIndexPtr()[at]] += rows.valuePtr()[at] * rows.valuePtr()[at];
-  }
-  return sums;
-}
+Columns diagonal_matrix(const Vector& diagonal) { return Columns(diagonal.asDiagonal()); }
 
 }  // namespace
 
-struct LeastSquares::Factors {
-  Eigen::SimplicialLDLT<Columns> coupled;
-  Eigen::SimplicialLDLT<Columns> equalities;
-  std::optional<Matrix> dense_equalities;  ///< In its place, where the factor would fill in.
-  Columns responses;  ///< hessian^-1 equalities'.
+/// Of a positive definite matrix: by LAPACK if it would fill in.
+class LeastSquares::Factor {
+ public:
+  explicit Factor(const Columns& matrix) {
+    constexpr Index most_dense_side = 15'000;
+    const bool fills_in = matrix.nonZeros() > 20 * matrix.rows() && 100 * matrix.nonZeros() > matrix.size();
+    if (fills_in && matrix.rows() <= most_dense_side) dense_ = cholesky(matrix);
+    if (!dense_) sparse_.compute(matrix);
+  }
+
+  [[nodiscard]] Vector solve(Vector vector) const {
+    if (!dense_) return sparse_.solve(vector);
+    solve_by_cholesky(*dense_, vector);
+    return vector;
+  }
+
+ private:
+  std::optional<Matrix> dense_;
+  Eigen::SimplicialLDLT<Columns> sparse_;
 };
 
 LeastSquares::~LeastSquares() = default;
 
 LeastSquares::LeastSquares(const Program& program, double norm_weight)
-    : program_(program), adjoint_(program.cells.transpose()), factors_(std::make_unique<Factors>()) {
-  // An entry of y in no cell would make the Hessian singular. Adding the squares of its equalities
-  // mends that, and changes nothing where they hold.
-  const Vector in_no_cell = (squared_lengths(program.cells).array() == 0).cast<double>();
-  stiffness_ = ((program.equalities.cwiseAbs() * in_no_cell).array() > 0).cast<double>();
-  Triplets entries;
-  for (Index row = 0; row < stiffness_.size(); ++row) {
-    for (Sparse::InnerIterator entry(program.equalities, row); entry && stiffness_[row] > 0; ++entry) {
-      entries.emplace_back(row, entry.col(), entry.value());
+    : program_(program), adjoint_(program.cells.transpose()), ties_(program.equalities) {
+  Squares squares{Vector::Zero(adjoint_.rows())};
+  squares.add(program.cells, 1);
+  squares.add(program.norm, norm_weight);
+  damping_ = ((squares.diagonal.array() == 0).cast<double>() * damping_size).matrix().sparseView();
+  squares.diagonal += damping_;
+  inverse_diagonal_ = squares.diagonal.cwiseInverse();
+
+  const Sparse couplings = sparse_of(squares.coupling_count, adjoint_.rows(), squares.couplings);
+  const Vector shares = couplings.cwiseAbs().transpose() * Vector::Ones(couplings.rows());
+  if (couplings.rows() < (shares.array() > 0).count()) {
+    ties_.conservativeResize(ties_.rows() + couplings.rows(), ties_.cols());
+    ties_.bottomRows(couplings.rows()) = couplings;
+  } else if (couplings.rows() > 0) {
+    for (int column = 0; column < shares.size(); ++column) {
+      if (shares[column] > 0) coupled_.push_back(column);
     }
+    factor_coupled(couplings, squares.diagonal);
   }
-  for (Index row = 0; row < program.norm.rows() && norm_weight > 0; ++row) {
-    for (Sparse::InnerIterator entry(program.norm, row); entry; ++entry) {
-      entries.emplace_back(stiffness_.size() + row, entry.col(), entry.value() * std::sqrt(norm_weight));
-    }
-  }
-  factor_hessian(sparse_of(stiffness_.size() + program.norm.rows(), adjoint_.rows(), entries));
-  factor_equalities();
+  factor_ties();
 }
 
-void LeastSquares::factor_hessian(const Sparse& extra_rows) {
-  const Vector diagonal = squared_lengths(program_.cells) + squared_lengths(extra_rows);
-  inverse_diagonal_ = diagonal.cwiseInverse();
-  Triplets entries;
-  Index count = 0;
-  add_couplings(program_.cells, entries, count);
-  add_couplings(extra_rows, entries, count);
-  std::vector<int> place(diagonal.size(), -1);
-  for (auto& entry : entries) {
-    if (place[entry.col()] < 0) {
-      place[entry.col()] = static_cast<int>(coupled_.size());
-      coupled_.push_back(entry.col());
-    }
-    entry = {entry.row(), place[entry.col()], entry.value()};
-  }
-  if (coupled_.empty()) return;
-  const Columns rows = sparse_of(count, std::ssize(coupled_), entries);
-  Columns hessian = rows.transpose() * rows;
-  hessian.diagonal() = diagonal(coupled_) * (1 + 1e-14);
-  factors_->coupled.compute(hessian);
+void LeastSquares::factor_coupled(const Sparse& couplings, const Vector& diagonal) {
+  Triplets picks;
+  for (const int column : coupled_) picks.emplace_back(column, picks.size(), 1);
+  const Columns rows = couplings * sparse_of(couplings.cols(), std::ssize(coupled_), picks);
+  coupled_factor_ = std::make_unique<Factor>(Columns(rows.transpose() * rows) + diagonal_matrix(diagonal(coupled_)));
   inverse_diagonal_(coupled_).setZero();
 }
 
-void LeastSquares::factor_equalities() {
-  const Sparse& equalities = program_.equalities;
+void LeastSquares::factor_ties() {
   Triplets entries;
-  for (Index row = 0; row < equalities.rows(); ++row) {
+  for (Index row = 0; row < ties_.rows(); ++row) {
     bool is_coupled = false;
-    for (Sparse::InnerIterator entry(equalities, row); entry; ++entry) {
+    for (Sparse::InnerIterator entry(ties_, row); entry; ++entry) {
       const double inverse = inverse_diagonal_[entry.col()];
       if (inverse > 0) entries.emplace_back(entry.col(), row, entry.value() * inverse);
       is_coupled = is_coupled || inverse == 0;
     }
     if (!is_coupled) continue;
-    const Vector whole = equalities.row(row).transpose();
-    const Vector response = factors_->coupled.solve(Vector(whole(coupled_)));
+    const Vector whole = ties_.row(row).transpose();
+    const Vector response = coupled_factor_->solve(whole(coupled_));
     const double negligible = 1e-17 * response.lpNorm<Eigen::Infinity>();
     for (Index at = 0; at < response.size(); ++at) {
       if (std::abs(response[at]) > negligible) entries.emplace_back(coupled_[at], row, response[at]);
     }
   }
-  factors_->responses = sparse_of(equalities.cols(), equalities.rows(), entries);
-  // The shift lets equalities depend on one another.
-  Columns identity(equalities.rows(), equalities.rows());
-  identity.setIdentity();
-  Columns system = equalities * factors_->responses + 1e-30 * identity;
-  system.diagonal() *= 1 + 1e-11;
-  const bool fills_in = system.nonZeros() > 20 * system.rows() && system.rows() <= most_dense_equalities && 100 * system.nonZeros() > system.size();
-  if (fills_in) factors_->dense_equalities = cholesky(system);
-  if (!factors_->dense_equalities) factors_->equalities.compute(system);
+  responses_ = sparse_of(ties_.cols(), ties_.rows(), entries);
+  const Columns system = ties_ * responses_;
+  const auto own = Vector(system.diagonal()).head(program_.right.size()).array().eval();
+  Vector softness = Vector::Ones(ties_.rows());
+  softness.head(own.size()) = (equality_softness * own.min(1)) + (1e-15 * own) + 1e-30;
+  tie_factor_ = std::make_unique<Factor>(system + diagonal_matrix(softness));
 }
 
 void LeastSquares::divide(Vector& vector) const {
   const Vector coupled = vector(coupled_);
   vector.array() *= inverse_diagonal_.array();
-  if (!coupled_.empty()) vector(coupled_) = Vector(factors_->coupled.solve(coupled));
+  if (!coupled_.empty()) vector(coupled_) = coupled_factor_->solve(coupled);
 }
 
 Vector LeastSquares::solve(Vector& pull, const Vector& right) const {
   divide(pull);
-  Vector multipliers = program_.equalities * pull - right;
-  if (factors_->dense_equalities) {
-    solve_by_cholesky(*factors_->dense_equalities, multipliers);
-  } else {
-    multipliers = Vector(factors_->equalities.solve(multipliers));
-  }
-  pull -= factors_->responses * multipliers;
-  return multipliers + stiffness_.cwiseProduct(right);
+  Vector strain = ties_ * pull;
+  strain.head(right.size()) -= right;
+  const Vector forces = tie_factor_->solve(std::move(strain));
+  pull -= responses_ * forces;
+  return forces.head(right.size());
 }
 
 Dual LeastSquares::balance(const Vector& cost, Vector gram) const {
+  constexpr int most_passes = 12;
   const Vector none = Vector::Zero(program_.right.size());
   Dual dual{std::move(gram), none};
   Vector pull;
   Vector change;
-  // The second pass removes what the shifts and the rounding left.
-  for (int pass = 0; pass < 2; ++pass) {
+  // Later passes remove what the damping and the rounding left.
+  double last_size = std::numeric_limits<double>::infinity();
+  for (int pass = 0; pass < most_passes; ++pass) {
     multiply(adjoint_, dual.gram, pull);
     pull = cost - pull - program_.equalities.transpose() * dual.multipliers;
+    if (!(pull.norm() < last_size / 2)) break;
+    last_size = pull.norm();
     dual.multipliers += solve(pull, none);
     multiply(program_.cells, pull, change);
     dual.gram += change;

@@ -21,24 +21,32 @@ class LeastSquares {
   /// Replaces the pull by y. Returns the multipliers: pull = hessian y + equalities' multipliers.
   Vector solve(Vector& pull, const Vector& right) const;
 
+  /// A trifle that the Hessian's diagonal also holds, so that it is never singular. Adding damping()
+  /// times an earlier y to the pull cancels it as y settles.
+  [[nodiscard]] const Eigen::SparseVector<double>& damping() const { return damping_; }
+
   /// The dual that balances the cost with the least change to the Gram matrix.
   [[nodiscard]] Dual balance(const Vector& cost, Vector gram) const;
 
   [[nodiscard]] const Sparse& adjoint() const { return adjoint_; }  ///< cells'.
 
  private:
-  struct Factors;
+  class Factor;
 
-  void factor_hessian(const Sparse& extra_rows);
-  void factor_equalities();
+  void factor_coupled(const Sparse& couplings, const Vector& diagonal);
+  void factor_ties();
   void divide(Vector& vector) const;
 
   const Program& program_;
   Sparse adjoint_;
-  Vector stiffness_;  ///< 1 for the equalities that are also added to the Hessian.
+  Eigen::SparseVector<double> damping_;
   Vector inverse_diagonal_;
   std::vector<int> coupled_;
-  std::unique_ptr<Factors> factors_;
+  std::unique_ptr<Factor> coupled_factor_;
+  /// The equalities, and then the cells of several entries, if those are fewer than they couple.
+  Sparse ties_;
+  Eigen::SparseMatrix<double> responses_;  ///< What the ties move y by.
+  std::unique_ptr<Factor> tie_factor_;
 };
 
 }  // namespace planted

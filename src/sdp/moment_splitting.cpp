@@ -5,7 +5,7 @@ namespace planted {
 std::optional<Dual> trace_dual(const Program& program, const LeastSquares& fitter) {
   const Vector identity = program.blocks.identity();
   Dual dual = fitter.balance(Vector::Zero(program.cost.size()), identity);
-  if (!((dual.gram - identity).lpNorm<Eigen::Infinity>() < 1e-8)) return {};
+  if (!((dual.gram - identity).lpNorm<Eigen::Infinity>() < 1e-6)) return {};
   return dual;
 }
 
@@ -27,9 +27,12 @@ void MomentSplitting::project(const Vector& state, Vector& projected, bool exact
 void MomentSplitting::fit(Vector& matrix, double penalty) {
   if (program_.minimises_norm() && penalty != penalty_) norm_fitter_.emplace(program_, 1 / penalty);
   penalty_ = penalty;
-  multiply(fitter_.adjoint(), matrix, y_);
+  const LeastSquares& fitter = norm_fitter_ ? *norm_fitter_ : fitter_;
+  const Eigen::SparseVector<double> held = fitter.damping().cwiseProduct(y_);
+  multiply(fitter.adjoint(), matrix, y_);
+  y_ += held;
   y_ -= program_.cost * (1 / penalty);
-  multipliers_ = -penalty * (norm_fitter_ ? *norm_fitter_ : fitter_).solve(y_, program_.right);
+  multipliers_ = -penalty * fitter.solve(y_, program_.right);
   multiply(program_.cells, y_, matrix);
 }
 

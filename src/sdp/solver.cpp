@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "sdp/csdp.hpp"
+#include "sdp/sparse_newton.hpp"
 #include "sdp/tune.hpp"
 
 namespace planted {
@@ -12,14 +12,14 @@ namespace {
 constexpr double negligible_work = 0.04;
 constexpr double most_interior_point_work = 90;
 
+constexpr double finest_tolerance = 1e-10;
+
 std::optional<double> trace_of(const Program& program, const std::optional<Dual>& dual) {
   const double trace = dual ? -program.right.dot(dual->multipliers) : 0;
   return trace > 0 ? std::optional(trace) : std::nullopt;
 }
 
-}  // namespace
-
-double interior_point_work(const Program& program) {
+double csdp_work(const Program& program) {
   constexpr double usual_steps = 22;
   const auto unknowns = static_cast<double>(program.cost.size());
   double step = unknowns * unknowns * (5e-9 + (1e-11 * unknowns));
@@ -30,6 +30,17 @@ double interior_point_work(const Program& program) {
     step += std::min(7e-10 * entries * entries, unknowns * (1e-9 * entries + 1e-10 * std::pow(side, 3))) + (2e-9 * std::pow(side, 3));
   }
   return usual_steps * (step + (2e-9 * std::pow(program.norm.rows(), 3)));
+}
+
+/// CSDP is the more accurate on degenerate programs, so it keeps the quick ones.
+bool prefers_sparse_newton(const Program& program) {
+  return csdp_work(program) > 3 * std::max(sparse_newton_work(program), negligible_work);
+}
+
+}  // namespace
+
+double interior_point_work(const Program& program) {
+  return prefers_sparse_newton(program) ? sparse_newton_work(program) : csdp_work(program);
 }
 
 Solver::Solver(const Program& program, Monitor& monitor, Effort& effort, Rounder rounder)
@@ -43,11 +54,11 @@ Solver::Solver(const Program& program, Monitor& monitor, Effort& effort, Rounder
 Solution Solver::solve(const Accuracy& accuracy) {
   const double work = interior_point_work(program_);
   TRACE("solve m %ld cells %ld blocks %ld eq %ld ipm work %.3f trace %d t %.4f\n", program_.cost.size(), program_.blocks.size(), program_.blocks.count(), program_.right.size(), work, bool(trace_dual_), monitor_.seconds());
-  if (work <= negligible_work) return solve_by_interior_point(1e-10);
-  const bool affordable = work <= most_interior_point_work && 0 == 0;
+  if (work <= negligible_work || (prefers_sparse_newton(program_) && work <= 10 * negligible_work)) return solve_by_interior_point(finest_tolerance);
+  const bool affordable = work <= most_interior_point_work;
   Solution solution = solve_by_splitting(accuracy, affordable ? work : INFINITY);
   if (!affordable || solution.ending != Ending::stalled) return solution;
-  Solution second = work <= 10 * negligible_work ? solve_by_interior_point(1e-10) : solve_by_interior_point(accuracy.tolerance / 3, &solution);
+  Solution second = work <= 10 * negligible_work ? solve_by_interior_point(finest_tolerance) : solve_by_interior_point(accuracy.tolerance / 3, &solution);
   // Until its last steps, the interior-point method is far from the optimum.
   if (second.ending != Ending::stopped) return second;
   solution.ending = Ending::stopped;
@@ -56,7 +67,7 @@ Solution Solver::solve(const Accuracy& accuracy) {
 
 Solution Solver::solve_by_splitting(const Accuracy& accuracy, double budget) {
   if (!iteration_) iteration_.emplace(splitting_);
-  if (!((program_.equalities * splitting_.y() - program_.right).norm() < 1e-6 * (1 + splitting_.y().norm()))) {
+  if (!((program_.equalities * splitting_.y() - program_.right).norm() < 1e-5 * (1 + splitting_.y().norm()))) {
     return {.ending = Ending::infeasible};
   }
   Accuracy wanted = accuracy;
@@ -80,6 +91,11 @@ Solution Solver::solve_by_splitting(const Accuracy& accuracy, double budget) {
 
 Solution Solver::solve_by_interior_point(double tolerance, const Solution* rough) {
   exhausted_ = true;
+  if (prefers_sparse_newton(program_)) {
+    InteriorPoint found = solve_by_sparse_newton(program_, finest_tolerance, monitor_);
+    effort_.interior_point_steps += found.steps;
+    return complete({.ending = found.ending, .y = std::move(found.x)}, std::move(found.gram));
+  }
   const auto form = inequality_form(program_);
   if (!form) return {.ending = Ending::infeasible};
   std::optional<InteriorPoint> start;

@@ -73,7 +73,7 @@ Ending DouglasRachford::run(const Accuracy& accuracy, double budget, Monitor& mo
     bool intervened = false;
     if (steps_ % steps_between_assessments == 0) {
       if (!(primal_norm_ < 1e7 * first_primal_norm_)) return Ending::unbounded;
-      if (!(dual_norm_ < 1e6 * first_dual_norm_)) return Ending::infeasible;
+      if (!(dual_norm_ < 1e6 * first_dual_norm_) || (seems_infeasible_ && accuracy.heeds_suspicion)) return Ending::infeasible;
       if (steps_ % Index(TUNE(EVERY, 20)) == 0) TRACE("%ld t %.3f rho %.2e r %.2e X %.2e S %.2e rank %ld val %.8f inc %.8f err %.2e\n", steps_, monitor.seconds(), penalty_, residual_norm_, primal_norm_, dual_norm_, splitting_.cone().greatest_rank(), splitting_.value(), incumbent_, error());
       if (closes_gap(accuracy)) return Ending::solved;
       if (is_hopeless(accuracy, budget, monitor)) return Ending::stalled;
@@ -125,6 +125,8 @@ bool DouglasRachford::adapt_penalty() {
   Vector slack = penalty_ * (projected_ - state_);
   const double by_size = 0.5 * dual_norm_ / primal_norm_;
   const double by_movement = last_slack_.size() == 0 ? by_size : (slack - last_slack_).norm() / (projected_ - last_primal_).norm();
+  const bool stands_still = std::abs(std::exchange(last_residual_norm_, residual_norm_) - residual_norm_) < 0.01 * residual_norm_;
+  seems_infeasible_ = stands_still && by_movement > 100 * by_size && !std::isfinite(incumbent_);
   last_slack_ = std::move(slack);
   last_primal_ = projected_;
   const double change = std::clamp(std::sqrt(by_size * by_movement) / penalty_, 0.1, 10.0);

@@ -21,6 +21,8 @@ struct Accuracy {
   double floor = 1;
   /// Also end once the bound is a fair share of a positive value.
   bool positive_suffices = false;
+  /// Also end, as infeasible, once the residual stands still while only the dual moves.
+  bool heeds_suspicion = false;
 
   [[nodiscard]] double allowed(double value) const {
     return tolerance * std::max(std::abs(value), floor);
@@ -99,6 +101,8 @@ class DouglasRachford {
   Index next_adaptation_;
   Vector last_primal_;  ///< At the last adaptation.
   Vector last_slack_;
+  double last_residual_norm_ = 0;
+  bool seems_infeasible_ = false;
 
   double incumbent_ = std::numeric_limits<double>::infinity();
   double jumped_to_ = std::numeric_limits<double>::infinity();

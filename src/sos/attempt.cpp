@@ -7,11 +7,11 @@
 
 namespace planted {
 
-Attempt::Attempt(const Problem& problem, Frame frame, const SosOptions& options, Monitor& monitor, Effort& effort)
-    : setting_(problem, std::move(frame), options),
+Attempt::Attempt(const Problem& problem, Frame frame, const SosOptions& options, bool multiplies, Monitor& monitor, Effort& effort)
+    : setting_(problem, std::move(frame), options, multiplies),
       search_(setting_.model, setting_.symmetry, setting_.plan, options.seed),
       workshop_{monitor, effort,
-                {.tolerance = options.tolerance, .floor = std::min(1.0, 1 / setting_.model.unit.get_d())},
+                {.tolerance = options.tolerance, .floor = setting_.model.floor()},
                 [this](const NumericForm& form, const Vector& y) { meet(form, y); },
                 [this](const NumericForm& form, const Vector& y) { return round(form, y); }} {}
 
@@ -46,9 +46,11 @@ std::optional<Vector> Attempt::round(const NumericForm& form, const Vector& y) {
   return total / static_cast<double>(search_.best().size());
 }
 
-BoundProof& Attempt::bound() {
+std::optional<SosCertificate> Attempt::bound(bool patient) {
+  workshop_.accuracy.heeds_suspicion = !patient;
   keeps_moments_ = true;
-  return proof_ = prove_bound(relax(setting_.plan), workshop_);
+  proof_ = prove_bound(relax(setting_.plan), workshop_);
+  return std::exchange(proof_.certificate, {});
 }
 
 std::optional<SosCertificate> Attempt::exactly(const mpq_class& own_bound) {

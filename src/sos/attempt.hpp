@@ -10,9 +10,10 @@ namespace planted {
 class Attempt {
  public:
   /// The problem, the monitor and the effort outlive this.
-  Attempt(const Problem& problem, Frame frame, const SosOptions& options, Monitor& monitor, Effort& effort);
+  Attempt(const Problem& problem, Frame frame, const SosOptions& options, bool multiplies, Monitor& monitor, Effort& effort);
 
-  BoundProof& bound();
+  /// Unless patient, it gives up on a relaxation that seems infeasible.
+  [[nodiscard]] std::optional<SosCertificate> bound(bool patient);
   [[nodiscard]] std::optional<SosCertificate> exactly(const mpq_class& own_bound);
   [[nodiscard]] std::optional<SosCertificate> refutation();
   /// Solves the relaxation with no moment left out, only for its pseudoexpectation.

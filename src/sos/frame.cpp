@@ -33,7 +33,10 @@ void balance(const Problem& problem, const std::vector<bool>& chosen, std::size_
   for (const Polynomial& objective : problem.objective.polynomials) {
     polynomials.push_back(from_degree(substitute(objective, frame.x_of_z), least_degree));
   }
+  // Near a minimum a curved objective sets the scale, and a distant constraint would distort it.
+  const bool is_curved = least_degree > 1 && !std::ranges::all_of(polynomials, &Polynomial::is_zero);
   for (const Constraint& constraint : problem.constraints) {
+    if (is_curved && constraint.relation == Relation::nonnegative) continue;
     for (const Polynomial& entry : constraint.entries) polynomials.push_back(substitute(entry, frame.x_of_z));
   }
   for (int variable = 0; const int exponent : balancing_exponents(polynomials, chosen)) {
@@ -128,6 +131,27 @@ Frame centred_frame(const Problem& problem, std::span<const double> point) {
     if (real[variable]) move_axis(frame, variable, 0, scale_of(variable));
   }
   return frame;
+}
+
+std::optional<Frame> flat_frame(const Problem& problem) {
+  const std::vector<bool> real = movable(problem);
+  const auto count = static_cast<int>(real.size());
+  const auto is_flat = [&](const Term& term) { return term.monomial.empty() || (term.monomial.size() == 1 && real[term.monomial[0]]); };
+  Echelon<mpq_class> echelon(count);
+  for (const auto& [relation, entries] : problem.constraints) {
+    if (relation != Relation::zero || !std::ranges::all_of(entries.front().terms(), is_flat)) continue;
+    Echelon<mpq_class>::Row row;
+    for (const auto& [monomial, coefficient] : entries.front().terms()) row.emplace(monomial.empty() ? count : monomial[0], coefficient);
+    echelon.add(row);
+  }
+  Frame frame = plain_frame(problem);
+  for (const auto& [pivot, others] : echelon.solved()) {
+    Polynomial rest;
+    for (const auto& [column, part] : others) rest = rest + polynomial_of(part) * (column == count ? 1 : Polynomial::variable(column));
+    frame.z_of_x[pivot] = Polynomial::variable(pivot) + rest;
+    frame.x_of_z[pivot] = Polynomial::variable(pivot) - rest;
+  }
+  return echelon.solved().empty() ? std::nullopt : std::optional(std::move(frame));
 }
 
 Frame frame_along(const Problem& problem, const std::vector<std::vector<Polynomial>>& directions) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -27,6 +28,10 @@ Frame fitted_frame(const Problem& problem);
 
 /// Centres the real variables near the point, and scales them by the coefficients there.
 Frame centred_frame(const Problem& problem, std::span<const double> point);
+
+/// Takes the linear equalities in real variables as working variables, which are then zero. Nothing
+/// if there are none.
+std::optional<Frame> flat_frame(const Problem& problem);
 
 /// Takes the directions, which may depend on one another, as axes.
 Frame frame_along(const Problem& problem, const std::vector<std::vector<Polynomial>>& directions);

@@ -117,6 +117,13 @@ double FloatPolynomial::value(const Vector& point, double weight, Vector& gradie
   return total;
 }
 
+FloatPolynomial FloatPolynomial::absolute() const {
+  FloatPolynomial copy = *this;
+  copy.constant_ = std::abs(constant_);
+  for (double& coefficient : copy.coefficients_) coefficient = std::abs(coefficient);
+  return copy;
+}
+
 FloatConstraint::FloatConstraint(const Constraint& constraint, const mpq_class& unit) : relation_(constraint.relation), side_(constraint.side()) {
   entries_.reserve(constraint.entries.size());
   for (const Polynomial& entry : constraint.entries) entries_.emplace_back(entry, unit);
@@ -141,7 +148,7 @@ double FloatConstraint::violation(const Vector& point) const {
 LocalSearch::LocalSearch(const Model& model)
     : domains_(model.frame.domains),
       objective_(model.objective.empty() ? Polynomial() : model.objective.front()),
-      enough_(model.goal() == Goal::prove ? -1 : -1e30),
+      floor_(model.floor()),
       checks_of_(domains_.size()) {
   for (int variable = 0; variable < std::ssize(domains_); ++variable) {
     if (domains_[variable] == Domain::real) reals_.push_back(variable);
@@ -161,9 +168,12 @@ LocalSearch::LocalSearch(const Model& model)
     checks_.push_back({FloatConstraint(condition.constraint, largest_coefficient(condition.constraint)), has_real ? real_tolerance : discrete_tolerance});
   }
   const std::vector<Range> ranges = implied_ranges(intervals);
+  // An unbounded descent has to end somewhere, and a counterexample is best kept small.
+  const double farthest = model.goal() == Goal::prove ? 10 : 1e4;
   for (const int variable : reals_) {
-    lows_.push_back(ranges[variable].low);
-    highs_.push_back(ranges[variable].high);
+    const auto [low, high] = ranges[variable];
+    lows_.push_back(std::isfinite(low) ? low : std::min(high, 0.0) - farthest);
+    highs_.push_back(std::isfinite(high) ? high : std::max(low, 0.0) + farthest);
   }
 }
 
@@ -224,7 +234,6 @@ void LocalSearch::slide_down(Vector& point) const {
   objective_.value(point, 1, slope);
   const double scale = 1 / std::max(1.0, slope.lpNorm<Eigen::Infinity>());
   nlopt_set_min_objective(optimiser, Restricted::call, restricted([&](Vector& gradient) { return scale * objective_.value(point, scale, gradient); }));
-  nlopt_set_stopval(optimiser, scale * enough_);
   nlopt_set_lower_bounds(optimiser, lows_.data());
   nlopt_set_upper_bounds(optimiser, highs_.data());
   for (const int number : steering_) {
@@ -251,7 +260,10 @@ std::optional<Candidate> LocalSearch::descend(Vector start) const {
     if (domains_[variable] == Domain::binary) start[variable] = start[variable] < 0.5 ? 0 : 1;
   }
   reals_.empty() ? flip_down(start) : slide_down(start);
-  const double value = objective_.value(start);
+  double value = objective_.value(start);
+  // Where large terms cancel, a descent follows the rounding errors.
+  const double doubt = 1e-15 * objective_.absolute().value(start.cwiseAbs());
+  if (doubt > 1e-9 * std::max(std::abs(value), floor_)) value += doubt;
   const auto holds = [&](const Check& check) {
     return check.constraint.violation(start) <= check.tolerance;
   };

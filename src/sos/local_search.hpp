@@ -15,6 +15,7 @@ class FloatPolynomial {
   [[nodiscard]] double value(const Vector& point) const;
   /// Also adds `weight` times the gradient.
   double value(const Vector& point, double weight, Vector& gradient) const;
+  [[nodiscard]] FloatPolynomial absolute() const;  ///< With every coefficient positive.
   [[nodiscard]] std::size_t size() const { return coefficients_.size() + stems_.size(); }
 
  private:
@@ -78,7 +79,7 @@ class LocalSearch {
   std::vector<Domain> domains_;
   std::vector<int> reals_;
   FloatPolynomial objective_;
-  double enough_;  ///< A descent may stop below this.
+  double floor_;
   std::vector<Check> checks_;
   std::vector<std::vector<int>> checks_of_;
   std::vector<int> steering_;  ///< The checks that NLopt gets as functions, and not as bounds.

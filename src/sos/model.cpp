@@ -66,6 +66,19 @@ void multiply_opposite_bounds(std::vector<Condition>& inequalities, const Ring& 
   std::erase_if(inequalities, [](const Condition& condition) { return condition.constraint.entries.empty(); });
 }
 
+void add_products(std::vector<Condition>& inequalities, const Ring& ring, int degree) {
+  const std::size_t count = inequalities.size();
+  for (std::size_t first = 1; first < count; ++first) {
+    for (std::size_t second = 1; second < first; ++second) {
+      const Condition& left = inequalities[first];
+      const Condition& right = inequalities[second];
+      if (left.constraint.side() > 1 || right.constraint.side() > 1 || left.degree() + right.degree() > degree) continue;
+      const Polynomial product = ring.reduce(left.constraint.entries.front() * right.constraint.entries.front());
+      if (!product.is_zero()) inequalities.push_back({{Relation::nonnegative, {product}}, {left.sources.front(), right.sources.front()}});
+    }
+  }
+}
+
 }  // namespace
 
 int Condition::degree() const {
@@ -80,7 +93,7 @@ std::vector<int> Condition::variables() const {
   return {found.begin(), found.end()};
 }
 
-Model::Model(const Problem& original, Frame working_frame)
+Model::Model(const Problem& original, Frame working_frame, int product_degree)
     : problem(original), frame(std::move(working_frame)), ring(ring_in(original, frame)) {
   const Ring own(problem);
   const auto convert = [&](const Polynomial& polynomial) {
@@ -98,8 +111,10 @@ Model::Model(const Problem& original, Frame working_frame)
     if (std::ranges::all_of(entries, &Polynomial::is_zero)) continue;
     (condition.constraint.relation == Relation::zero ? equalities : inequalities).push_back(std::move(condition));
   }
-  // A linear objective needs no even moments, and keeps the relaxation of the literature.
-  if (std::ranges::any_of(objective, [](const Polynomial& part) { return part.degree() > 1; })) {
+  if (product_degree > 0) {
+    add_products(inequalities, ring, product_degree);
+  } else if (std::ranges::any_of(objective, [](const Polynomial& part) { return part.degree() > 1; })) {
+    // A linear objective needs no even moments, and keeps the relaxation of the literature.
     multiply_opposite_bounds(inequalities, ring);
   }
   for (auto* conditions : {&inequalities, &equalities}) {

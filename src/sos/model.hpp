@@ -17,8 +17,8 @@ struct Condition {
 
 /// A problem in a frame: reduced by its ring, with coefficients near 1, and always minimising.
 struct Model {
-  /// The problem outlives this.
-  Model(const Problem& original, Frame working_frame);
+  /// The problem outlives this. Products of pairs of inequalities are added up to `product_degree`.
+  Model(const Problem& original, Frame working_frame, int product_degree = 0);
 
   /// The least even degree that states it.
   [[nodiscard]] int least_degree() const;
@@ -26,6 +26,8 @@ struct Model {
   [[nodiscard]] int variable_count() const { return static_cast<int>(frame.domains.size()); }
   /// A value of the objective in the problem's own units and sign.
   [[nodiscard]] double unscaled(double value) const;
+  /// Values of the objective below this size are judged absolutely, and larger ones relatively.
+  [[nodiscard]] double floor() const { return std::min(1.0, 1 / unit.get_d()); }
 
   const Problem& problem;
   Frame frame;

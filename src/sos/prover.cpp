@@ -20,6 +20,7 @@ struct Margin {
   double value;  ///< For the cost scaled to entries of at most 1.
   Dual dual;     ///< Without a multiplier for the constant's moment.
   Vector y;
+  double work;
   std::vector<Face> faces;  ///< If the value is near zero.
 };
 
@@ -33,7 +34,7 @@ std::optional<Margin> find_margin(const NumericForm& form, const Vector& cost, W
   if (found.y.size() == 0 || !found.y.allFinite()) return {};
   const Index last = program.right.size() - 1;
   const Vector gram = found.dual.gram + found.dual.multipliers[last] * program.blocks.identity();
-  Margin margin{found.value, {size * gram.head(gram.size() - 1), size * found.dual.multipliers}, found.y.head(cost.size()), {}};
+  Margin margin{found.value, {size * gram.head(gram.size() - 1), size * found.dual.multipliers}, found.y.head(cost.size()), interior_point_work(program), {}};
   margin.dual.multipliers[last] = 0;
   TRACE("margin %.3e dual %.3e\n", found.value, found.dual.multipliers[last]);
   if (std::abs(found.value) < zero_margin && !after_stop) margin.faces = guess_faces(form.relaxation(), program.blocks, program.cells * found.y);
@@ -162,6 +163,9 @@ class BoundSolve {
   std::optional<Margin> margin_;
 };
 
+/// A slow solve counts as several faces.
+int face_cost(double work) { return static_cast<int>(std::min(1 + (work / 0.2), 1.0 * most_faces)); }
+
 BoundProof bound_on_faces(Relaxation relaxation, Workshop& workshop, int& faces_left) {
   if (!prepare_for_bound(relaxation)) return {.ruled_out = true};
   const NumericForm form(relaxation, workshop.monitor);
@@ -170,17 +174,20 @@ BoundProof bound_on_faces(Relaxation relaxation, Workshop& workshop, int& faces_
   BoundProof proof = solve.run();
   for (const Face& face : solve.faces()) {
     if (*proof.estimate - proof.bound <= 2 * workshop.accuracy.allowed(*proof.estimate)) break;
-    if (faces_left-- <= 0 || workshop.monitor.should_stop()) break;
+    if ((faces_left -= face_cost(proof.work)) < 0 || workshop.monitor.should_stop()) break;
     Relaxation smaller = relaxation;
     smaller.restrict(face);
-    BoundProof inner = bound_on_faces(std::move(smaller), workshop, faces_left);
+    BoundProof inner;
+    try {
+      inner = bound_on_faces(std::move(smaller), workshop, faces_left);
+    } catch (const Cancelled&) {
+      break;
+    }
     if (!inner.certificate || inner.bound <= proof.bound) continue;
     // The smaller program is solved more accurately, but a wrong face gives a much lower value.
-    if (*proof.estimate - *inner.estimate > 1e-2 * (1 + std::abs(*proof.estimate))) {
-      inner.estimate = proof.estimate;
-      inner.ending = proof.ending;
-    }
-    proof = std::move(inner);
+    if (*proof.estimate - inner.bound <= 1e-2 * (1 + std::abs(*proof.estimate))) return inner;
+    proof.certificate = std::move(inner.certificate);
+    proof.bound = inner.bound;
   }
   return proof;
 }
@@ -205,7 +212,7 @@ std::optional<SosCertificate> identity_on_faces(Relaxation relaxation, const Pol
     return certificate_of(relaxation, std::move(*identity), bound.has_value());
   }
   for (const Face& face : margin->faces) {
-    if (faces_left-- <= 0 || workshop.monitor.should_stop()) break;
+    if ((faces_left -= face_cost(margin->work)) < 0 || workshop.monitor.should_stop()) break;
     Relaxation smaller = relaxation;
     smaller.restrict(face);
     if (auto certificate = identity_on_faces(std::move(smaller), target, bound, workshop, faces_left)) return certificate;

@@ -239,7 +239,7 @@ std::optional<Identity> round_factors(const NumericForm& form, const Polynomial&
 }
 
 std::optional<Identity> round_to_fractions(const NumericForm& form, const Polynomial& target, const Dual& dual) {
-  constexpr Index most_cells = 1500;
+  constexpr Index most_cells = 600;
   if (dual.gram.size() > most_cells || !dual.gram.allFinite() || !dual.multipliers.allFinite()) return {};
   for (const int parts : {1, 2, 4, 6, 12, 60, 120, 1200, 12000}) {
     if (auto identity = round_to_grid(form, target, dual, 1 / (parts * form.relaxation().model().unit))) return identity;

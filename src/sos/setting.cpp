@@ -27,11 +27,11 @@ Plan plan_for(const Model& model, const SosOptions& options) {
 
 }  // namespace
 
-Setting::Setting(const Problem& problem, Frame frame, const SosOptions& options)
-    : model(problem, std::move(frame)), symmetry(model), plan(plan_for(model, options)) {}
+Setting::Setting(const Problem& problem, Frame frame, const SosOptions& options, bool multiplies)
+    : model(problem, std::move(frame), multiplies ? options.degree : 0), symmetry(model), plan(plan_for(model, options)) {}
 
-bool Setting::dense_is_small() const {
-  return monomial_count(model, one_clique(model).front(), plan.degree / 2) <= small_dense_side;
+bool Setting::dense_is_small(int degree) const {
+  return monomial_count(model, one_clique(model).front(), std::max(degree, plan.degree) / 2) <= small_dense_side;
 }
 
 void validate(const Problem& problem, const SosOptions& options) {

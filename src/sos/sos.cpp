@@ -1,211 +1,162 @@
 #include "planted/sos.hpp"
 
-#include <cmath>
+#include <algorithm>
 #include <deque>
-#include <stdexcept>
 
 #include "core/parallel.hpp"
-#include "sdp/tune.hpp"
-#include "sos/attempt.hpp"
+#include "sos/findings.hpp"
 #include "sos/numbers.hpp"
-#include "sos/pseudoexpectation.hpp"
 
 namespace planted {
 namespace {
 
-// With larger moments, the frame is far off or the relaxation has no optimum.
-constexpr double largest_sound_moment = 1e4;
 constexpr int most_recentrings = 3;
+constexpr int most_degree_rises = 4;
+constexpr std::size_t most_multiplied_constraints = 24;
 // Seconds on a nominal core, for an interior-point solve.
-constexpr double work_worth_an_exact_bound = 0.05;
+constexpr double work_worth_an_exact_bound = 0.03;
 constexpr double work_worth_another_frame = 5;
 
-/// Attempts a problem in one frame after another, and keeps the best of what each gives.
+/// Attempts a problem in one frame and relaxation after another, until nothing more is to be had.
 class Campaign {
  public:
-  Campaign(SosResult& result, Monitor& monitor) : result_(result), problem_(result.problem), monitor_(monitor), options_(result.settings) {}
+  Campaign(const Problem& problem, SosOptions options, Monitor& monitor)
+      : problem_(problem), options_(std::move(options)), monitor_(monitor), findings_(problem, monitor) {}
 
   void run() {
-    if (goal() == Goal::feasibility) {
-      decide_feasibility();
-    } else if (goal() == Goal::prove) {
-      prove_claim();
-    } else {
-      bound_objective();
-    }
-    if (!stopped() && !is_settled() && options_.sparsity == Sparsity::automatic && result_.size.cliques > 1 && chosen_->setting().dense_is_small()) {
+    const bool may_rise = options_.degree == 0 && goal() == Goal::prove;
+    try_frames();
+    if (goes_on() && options_.sparsity == Sparsity::automatic && setting().plan.cliques.size() > 1 && setting().dense_is_small()) {
       options_.sparsity = Sparsity::dense;
-      return run();
+      try_frames();
+    }
+    try_products();
+    for (int rises = 0; may_rise && rises < most_degree_rises && goes_on() && setting().dense_is_small(options_.degree + 2); ++rises) {
+      options_.degree += 2;
+      try_frames();
+      try_products();
     }
     complete_moments();
   }
 
-  void report() {
-    result_.first_order_steps = effort_.first_order_steps;
-    result_.interior_point_steps = effort_.interior_point_steps;
-    if (result_.outcome == Outcome::proven_infeasible) {
-      result_.estimate.reset();
-      return;
-    }
-    if (is_attained()) result_.minimizers = points_;
-    const bool refutes_claim = !points_.empty() && points_.front().value < -10 * chosen_->allowed(0);
-    if (!points_.empty() && (goal() != Goal::prove || refutes_claim)) result_.best_point = points_.front();
-    if (!result_.certificate && result_.estimate) result_.outcome = Outcome::numerical_only;
-    if (chosen_ == nullptr) return;
-    result_.pseudoexpectation = chosen_->pseudoexpectation();
-    if (is_attained() && !chosen_->has_every_moment()) result_.pseudoexpectation = expectation_over(problem_, points_, result_.settings.degree);
+  [[nodiscard]] SosResult result() const {
+    SosResult result = findings_.result(options_);
+    result.first_order_steps = effort_.first_order_steps;
+    result.interior_point_steps = effort_.interior_point_steps;
+    return result;
   }
 
  private:
   [[nodiscard]] Goal goal() const { return problem_.objective.goal; }
-  [[nodiscard]] double sign() const { return goal() == Goal::maximize ? -1 : 1; }
-  [[nodiscard]] bool stopped() { return monitor_.should_stop(); }
+  [[nodiscard]] const Setting& setting() const { return findings_.chosen().setting(); }
+  [[nodiscard]] bool goes_on() { return !findings_.is_settled() && !monitor_.should_stop(); }
 
-  /// Whether the points are as good as any can be.
-  [[nodiscard]] bool is_attained() const {
-    if (points_.empty() || goal() == Goal::prove) return false;
-    if (goal() == Goal::feasibility) return true;
-    const double value = points_.front().value;
-    return result_.bound && std::abs(value - *result_.bound) <= 10 * chosen_->allowed(value);
-  }
-
-  /// Whether no relaxation could give more.
-  [[nodiscard]] bool is_settled() const {
-    return is_attained() || result_.outcome == Outcome::proven_infeasible || (goal() == Goal::prove && result_.certificate);
-  }
-
-  /// Whether no other frame could give more.
-  [[nodiscard]] bool is_sharp() const {
-    return is_settled() || (result_.bound && result_.estimate && std::abs(*result_.estimate - *result_.bound) <= 5 * chosen_->allowed(*result_.bound));
-  }
-
-  /// Null if it has been tried.
+  /// Null if there is no frame, or it has been tried.
   Attempt* start(std::optional<Frame> frame) {
-    const auto is_same = [&](const auto& tried) { return tried.first == options_.sparsity && tried.second == *frame; };
-    if (!frame || std::ranges::any_of(tried_, is_same)) return nullptr;
-    tried_.emplace_back(options_.sparsity, *frame);
-    Attempt& attempt = attempts_.emplace_back(problem_, std::move(*frame), options_, monitor_, effort_);
-    if (chosen_ == nullptr) choose(attempt);
+    if (!frame || std::ranges::find(frames_, *frame) != frames_.end()) return nullptr;
+    frames_.push_back(*frame);
+    Attempt& attempt = attempts_.emplace_back(problem_, std::move(*frame), options_, multiplies_, monitor_, effort_);
+    options_.degree = attempt.setting().plan.degree;
+    if (frames_.size() == 1) findings_.begin_relaxation(attempt);
     return &attempt;
   }
 
-  void choose(Attempt& attempt) {
-    chosen_ = &attempt;
-    result_.size = attempt.size();
-    options_.degree = result_.settings.degree = attempt.setting().plan.degree;
-    result_.settings.sparsity = attempt.setting().plan.cliques.size() > 1 ? Sparsity::cliques : Sparsity::dense;
+  void try_frames() {
+    frames_.clear();
+    if (goal() == Goal::feasibility) return decide_feasibility();
+    goal() == Goal::prove ? prove_claim() : bound_objective();
   }
 
-  void take_points(const Attempt& attempt) {
-    std::vector<Point> points = attempt.points();
-    if (points.empty()) return;
-    const double gain = points_.empty() ? INFINITY : sign() * (points_.front().value - points.front().value);
-    const double tie = attempt.allowed(points.front().value);
-    if (gain > tie || (gain >= -tie && points.size() >= points_.size())) points_ = std::move(points);
-  }
-
-  /// Nothing is reported as proved unless the checker accepts it.
-  bool take_certificate(std::optional<SosCertificate> certificate, Attempt& attempt) {
-    if (!certificate) return false;
-    const auto& exact = certificate->bound;
-    const auto bound = exact ? std::optional(exact->rounded(-static_cast<int>(sign())) + 0.0) : std::nullopt;
-    if (bound && result_.bound && sign() * (*bound - *result_.bound) < 0) return false;
-    monitor_.begin_stage("checking");
-    const Verdict verdict = verify(*certificate, problem_);
-    TRACE("verified %d %s t %.4f\n", verdict.accepted, verdict.reason.c_str(), monitor_.seconds());
-    if (!verdict.accepted) return false;
-    result_.outcome = bound ? Outcome::proven_bound : Outcome::proven_infeasible;
-    result_.bound = bound;
-    result_.certificate = std::move(certificate);
-    choose(attempt);
-    return true;
+  /// Products of two inequalities are as valid as they are, and may reach where they do not.
+  void try_products() {
+    const auto count = static_cast<std::size_t>(std::ranges::count(problem_.constraints, Relation::nonnegative, &Constraint::relation));
+    if (goal() == Goal::feasibility || findings_.bound() || count < 2 || count > most_multiplied_constraints || !goes_on() || !setting().dense_is_small()) return;
+    multiplies_ = true;
+    try_frames();
+    multiplies_ = false;
   }
 
   void bound_in(std::optional<Frame> frame) {
-    Attempt* attempt = start(std::move(frame));
-    if (attempt == nullptr) return;
-    BoundProof& proof = attempt->bound();
-    if (!proof.estimate && !stopped()) attempt->search_blindly();
-    take_points(*attempt);
-    const bool improves = take_certificate(std::exchange(proof.certificate, {}), *attempt);
-    const bool is_sound = proof.estimate && proof.largest_moment <= largest_sound_moment;
-    const bool confirmed = is_sound && *proof.estimate - proof.bound <= 5 * attempt->allowed(attempt->setting().model.unscaled(proof.bound)) / attempt->setting().model.unit.get_d();
-    if (!improves && result_.certificate) return;
-    if (is_sound || attempt == chosen_ || !result_.estimate) {
-      choose(*attempt);
-      result_.estimate.reset();
-      if (is_sound && (proof.ending == Ending::solved || (improves && confirmed))) result_.estimate = attempt->setting().model.unscaled(*proof.estimate) + 0.0;
-    }
+    if (Attempt* attempt = start(std::move(frame))) bound_by(*attempt, true);
+  }
+
+  void bound_by(Attempt& attempt, bool patient) {
+    auto certificate = attempt.bound(patient);
+    if (!attempt.proof().estimate && goes_on()) attempt.search_blindly();
+    findings_.take_bound(attempt, std::move(certificate));
   }
 
   void bound_objective() {
-    bound_in(fitted_frame(problem_));
-    const BoundProof& first = attempts_.back().proof();
-    const bool doubts_feasibility = first.ending != Ending::solved || !result_.certificate;
-    if (points_.empty() && doubts_feasibility && !problem_.constraints.empty() && !stopped()) {
-      take_certificate(attempts_.back().refutation(), attempts_.back());
+    Attempt& first = *start(fitted_frame(problem_));
+    bound_by(first, problem_.constraints.empty());
+    const bool doubts_feasibility = first.proof().ending != Ending::solved || !findings_.bound();
+    if (findings_.points().empty() && doubts_feasibility && !problem_.constraints.empty() && goes_on()) {
+      findings_.take(first, first.refutation());
     }
-    const auto goes_on = [&] { return !is_sharp() && !first.ruled_out && first.work <= work_worth_another_frame && !stopped(); };
-    if (goes_on()) bound_in(aligned_frame(problem_, options_.seed));
-    for (int round = 0; round < most_recentrings && !points_.empty() && goes_on(); ++round) {
-      bound_in(centred_frame(problem_, points_.front().coordinates));
+    if (first.proof().ending == Ending::infeasible && goes_on()) bound_by(first, true);
+    const auto is_worthwhile = [&] { return goes_on() && !findings_.is_sharp() && !first.proof().ruled_out && first.proof().work <= work_worth_another_frame; };
+    if (is_worthwhile()) bound_in(aligned_frame(problem_, options_.seed));
+    if (is_worthwhile()) bound_in(flat_frame(problem_));
+    for (int round = 0; round < most_recentrings && !findings_.points().empty() && is_worthwhile(); ++round) {
+      bound_in(centred_frame(problem_, findings_.points().front().coordinates));
     }
-    if (goes_on()) bound_in(plain_frame(problem_));
-    if (result_.bound && goal() != Goal::minimize_norm && chosen_->proof().work <= work_worth_an_exact_bound && !stopped()) try_exact_bound();
+    if (is_worthwhile()) bound_in(plain_frame(problem_));
+    try_exact_bound();
   }
 
   /// A value that looks like a simple fraction usually is one, and can often be proved as such.
   void try_exact_bound() {
-    const auto value = is_attained() ? points_.front().value : result_.estimate;
-    const auto simple = value ? simple_fraction(*value, 1e-7 * std::max(1.0, std::abs(*value))) : std::nullopt;
-    if (simple) take_certificate(chosen_->exactly(*simple), *chosen_);
+    Attempt& chosen = findings_.chosen();
+    const auto value = findings_.likely_value();
+    if (!value || !findings_.bound() || goal() == Goal::minimize_norm || chosen.proof().work > work_worth_an_exact_bound || monitor_.should_stop()) return;
+    if (const auto simple = simple_fraction(*value, 1e-7 * std::max(1.0, std::abs(*value)))) findings_.take(chosen, chosen.exactly(*simple));
+  }
+
+  void prove_in(std::optional<Frame> frame) {
+    Attempt* attempt = start(std::move(frame));
+    if (attempt == nullptr) return;
+    auto certificate = attempt->exactly(0);
+    if (!certificate && goes_on()) attempt->search_blindly();
+    findings_.take(*attempt, std::move(certificate));
   }
 
   void prove_claim() {
-    const auto prove_in = [&](std::optional<Frame> frame) {
-      Attempt* attempt = start(std::move(frame));
-      if (attempt == nullptr) return false;
-      if (take_certificate(attempt->exactly(0), *attempt)) return true;
-      if (attempt == chosen_ || options_.sparsity == Sparsity::dense) choose(*attempt);
-      if (!stopped()) attempt->search_blindly();
-      take_points(*attempt);
-      return stopped() || (!points_.empty() && points_.front().value < -10 * attempt->allowed(0));
-    };
     // The problem's own variables give the most readable proof.
-    if (prove_in(plain_frame(problem_)) || prove_in(fitted_frame(problem_)) || prove_in(aligned_frame(problem_, options_.seed))) return;
-    if (!points_.empty()) prove_in(centred_frame(problem_, points_.front().coordinates));
+    prove_in(plain_frame(problem_));
+    if (goes_on()) prove_in(fitted_frame(problem_));
+    if (goes_on()) prove_in(aligned_frame(problem_, options_.seed));
+    if (goes_on()) prove_in(flat_frame(problem_));
+    if (goes_on() && !findings_.points().empty() && setting().dense_is_small()) prove_in(centred_frame(problem_, findings_.points().front().coordinates));
   }
 
   void decide_feasibility() {
     for (const auto make_frame : {fitted_frame, plain_frame}) {
       Attempt* attempt = start(make_frame(problem_));
       if (attempt == nullptr) continue;
-      choose(*attempt);
-      if (take_certificate(attempt->refutation(), *attempt)) return;
-      choose(*attempt);
-      if (!attempt->pseudoexpectation() && !stopped()) attempt->search_blindly();
-      take_points(*attempt);
-      if (attempt->pseudoexpectation() || !points_.empty() || stopped()) return;
+      auto certificate = attempt->refutation();
+      if (!certificate && !attempt->pseudoexpectation() && goes_on()) attempt->search_blindly();
+      findings_.take(*attempt, std::move(certificate));
+      if (attempt->pseudoexpectation() || !goes_on()) return;
     }
   }
 
   void complete_moments() {
-    const bool has_some = chosen_->pseudoexpectation() || goal() == Goal::feasibility;
-    const bool is_cheap = options_.sparsity == Sparsity::dense || (options_.sparsity == Sparsity::automatic && chosen_->setting().dense_is_small());
-    if (!has_some || !is_cheap || chosen_->has_every_moment() || is_settled() || goal() == Goal::prove || stopped()) return;
-    chosen_->solve_whole();
-    take_points(*chosen_);
+    Attempt& chosen = findings_.chosen();
+    const bool has_some = findings_.likely_value() || goal() == Goal::feasibility;
+    const bool is_cheap = options_.sparsity == Sparsity::dense || (options_.sparsity == Sparsity::automatic && setting().dense_is_small());
+    if (!has_some || !is_cheap || chosen.has_every_moment() || !goes_on()) return;
+    chosen.solve_whole();
+    findings_.take(chosen, {});
   }
 
-  SosResult& result_;
   const Problem& problem_;
-  Monitor& monitor_;
   SosOptions options_;
+  Monitor& monitor_;
   Effort effort_;
+  bool multiplies_ = false;
   std::deque<Attempt> attempts_;
-  std::vector<std::pair<Sparsity, Frame>> tried_;
-  Attempt* chosen_ = nullptr;
-  std::vector<Point> points_;
+  std::vector<Frame> frames_;  ///< Tried for the present relaxation.
+  Findings findings_;
 };
 
 }  // namespace
@@ -213,16 +164,13 @@ class Campaign {
 SosResult sos(const Problem& problem, const SosOptions& options) {
   validate(problem, options);
   Monitor monitor(options.control);
-  SosResult result{.problem = problem, .settings = options};
+  Campaign campaign(problem, options, monitor);
   const SerialBlas serial;
-  with_threads(options.control.threads, [&] {
-    Campaign campaign(result, monitor);
-    try {
-      campaign.run();
-    } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): the status says so.
-    }
-    campaign.report();
-  });
+  try {
+    with_threads(options.control.threads, [&] { campaign.run(); });
+  } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): the status says so.
+  }
+  SosResult result = campaign.result();
   result.status = monitor.status();
   result.seconds = monitor.seconds();
   return result;

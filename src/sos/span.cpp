@@ -5,7 +5,7 @@
 namespace planted {
 
 Span::Span(const Relaxation& relaxation, Monitor& monitor)
-    : relaxation_(relaxation), direct_(relaxation.moments().size(), -1), echelon_(static_cast<int>(direct_.size())) {
+    : relaxation_(relaxation), direct_(relaxation.moments().size(), -1), pivots_(static_cast<int>(direct_.size())), echelon_(pivots_) {
   for (const Block& block : relaxation.blocks()) {
     for (std::int64_t cell = 0; cell < block.cells.count(); ++cell) {
       const auto entries = block.cells[cell];
@@ -13,21 +13,34 @@ Span::Span(const Relaxation& relaxation, Monitor& monitor)
     }
     starts_.push_back(starts_.back() + block.cells.count());
   }
+  eliminate(monitor);
+}
+
+void Span::eliminate(Monitor& monitor) {
+  constexpr double seconds_of_grace = 0.5;
+  const double start = monitor.seconds();
+  const auto is_open = [&](Forms::Entry entry) { return direct_[entry.moment] < 0; };
   auto open = std::ranges::count(direct_, -1);
-  const auto add = [&](std::int64_t number) {
-    ExactRow row;
-    for (const auto [moment, coefficient] : form(number)) {
-      if (direct_[moment] < 0) row.emplace(moment, relaxation.pool()[coefficient]);
-    }
-    if (row.empty()) return;
-    monitor.throw_if_cancelled();
-    row.emplace(std::ssize(direct_) + number, 1);
-    if (echelon_.add(row)) --open;
-  };
-  // Equalities come first, since their multipliers are free to change.
+  // Short forms first keep the rows sparse. Equalities lead, since their multipliers are free.
+  std::vector<std::tuple<bool, std::int64_t, std::int64_t>> order;
   const std::int64_t cells = starts_.back();
-  for (std::int64_t at = 0; at < relaxation.equalities().count() && open > 0; ++at) add(cells + at);
-  for (std::int64_t at = 0; at < cells && open > 0; ++at) add(at);
+  for (std::int64_t number = 0; number < cells + relaxation_.equalities().count() && open > 0; ++number) {
+    if (const auto length = std::ranges::count_if(form(number), is_open); length > 0) order.emplace_back(number < cells, length, number);
+  }
+  std::ranges::sort(order);
+  for (auto next = order.begin(); next != order.end() && open > 0; ++next) {
+    if (monitor.should_stop() && monitor.seconds() > start + seconds_of_grace) throw Cancelled();
+    const std::int64_t number = std::get<2>(*next);
+    ExactRow row;
+    for (const auto entry : form(number)) {
+      if (is_open(entry)) row.emplace(entry.moment, relaxation_.pool()[entry.coefficient]);
+    }
+    // Most forms add nothing, which is far quicker to see without the record of how.
+    if (ExactRow plain = row; !pivots_.add(plain)) continue;
+    row.emplace(std::ssize(direct_) + number, 1);
+    echelon_.add(row);
+    --open;
+  }
 }
 
 std::pair<int, std::int64_t> Span::locate(std::int64_t form) const {
@@ -48,8 +61,8 @@ bool Span::contains(const Polynomial& polynomial) const {
     if (moment < 0) return false;
     if (direct_[moment] < 0) row.emplace(moment, coefficient);
   }
-  echelon_.reduce(row);
-  return row.empty() || row.begin()->first >= std::ssize(direct_);
+  pivots_.reduce(row);
+  return row.empty();
 }
 
 std::optional<Span::Combination> Span::express(std::vector<mpq_class> coefficients) const {

@@ -13,7 +13,7 @@ class Span {
  public:
   using Combination = std::vector<std::pair<std::int64_t, mpq_class>>;
 
-  /// The relaxation outlives this, unchanged.
+  /// The relaxation outlives this, unchanged. Throws Cancelled if it is slow and the job has stopped.
   Span(const Relaxation& relaxation, Monitor& monitor);
 
   /// The values of these moments determine every form's, and are themselves unrelated.
@@ -26,12 +26,14 @@ class Span {
   [[nodiscard]] std::pair<int, std::int64_t> locate(std::int64_t form) const;
 
  private:
+  void eliminate(Monitor& monitor);
   [[nodiscard]] std::span<const Forms::Entry> form(std::int64_t number) const;
 
   const Relaxation& relaxation_;
   std::vector<std::int64_t> starts_{0};
   std::vector<std::int64_t> direct_;  ///< For each moment a form that holds it alone, or -1.
-  Echelon<mpq_class> echelon_;        ///< On the other moments. It carries the forms' numbers.
+  Echelon<mpq_class> pivots_;         ///< On the other moments.
+  Echelon<mpq_class> echelon_;        ///< The same, carrying the forms' numbers.
 };
 
 }  // namespace planted

@@ -31,20 +31,23 @@ BasisWeights::BasisWeights(const Model& model, int degree)
   for (int number = 0; const Condition& sphere : model.equalities) join(sphere.constraint.entries.front(), number++);
   for (const Condition& condition : model.inequalities) {
     const Polynomial& first = condition.constraint.entries.front();
-    const bool is_ball = 1 > 0 && condition.constraint.side() == 1 && coefficient_of(first) > 0 && join(first, ball_group);
+    const bool is_ball = condition.constraint.side() == 1 && coefficient_of(first) > 0 && join(first, ball_group);
     is_ball_.push_back(is_ball);
     balls_ += is_ball ? 1 : 0;
     sizes_.push_back(is_ball ? coefficient_of(first).get_d() : size_of(condition.constraint));
   }
 }
 
-/// If the polynomial is a constant less squares, whose variables are in no other group.
+/// If the polynomial is a constant less squares, whose variables are in no other group. A far
+/// larger ellipsoid than the frame suggests would undo the frame.
 bool BasisWeights::join(const Polynomial& ellipsoid, int group) {
-  const auto& [first, constant] = ellipsoid.terms().front();
+  const Monomial& first = ellipsoid.terms().front().monomial;
+  const mpq_class& constant = ellipsoid.terms().front().coefficient;
   const auto axes = std::span(ellipsoid.terms()).subspan(1);
-  const auto is_axis = [&, sign = sgn(constant)](const Term& term) {
+  const auto is_axis = [&](const Term& term) {
     const Monomial& square = term.monomial;
-    return square.size() == 2 && square[0] == square[1] && sgn(term.coefficient) != sign &&
+    return square.size() == 2 && square[0] == square[1] && sgn(term.coefficient) != sgn(constant) &&
+           100 * abs(term.coefficient) >= abs(constant) &&
            (groups_[square[0]] == no_group || groups_[square[0]] == group);
   };
   if (!first.empty() || axes.empty() || !std::ranges::all_of(axes, is_axis)) return false;
