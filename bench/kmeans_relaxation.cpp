@@ -14,11 +14,13 @@ int main(int count, char** words) try {
   using Rows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
   const std::vector<std::string> arguments(words, words + count);
   const planted::Tensor file = planted::read_npy(arguments.at(1));
-  const Eigen::Map<const Rows> points(std::get<const double*>(file.view.data), file.view.shape.at(0), file.view.shape.at(1));
+  const Eigen::Map<const Rows> points(std::get<const double*>(file.view.data),
+                                      file.view.shape.at(0), file.view.shape.at(1));
   planted::Monitor monitor({});
   planted::with_threads(0, [&] {
     const auto found = planted::relax_kmeans(points, std::stoi(arguments.at(2)), 1e-6, monitor);
-    fmt::print("{} {} {}\n", found.bound, monitor.seconds(), found.ending == planted::Ending::solved);
+    fmt::print("{} {} {}\n", found.bound, monitor.seconds(),
+               found.ending == planted::Ending::solved);
   });
   return 0;
 } catch (const std::exception& error) {

@@ -40,6 +40,7 @@ LARGE: dict[str, tuple[Maker, int]] = {
     "boolean-40": (instances.boolean, 40),
     "chain-200": (instances.chain, 200),
 }
+LIKELY_SCALE = {"boolean": 0.01, "max": 0.01, "near": 0.01, "k": 1000.0}
 CLUSTERS = 3
 # CSDP gets this long, or as long as SCS took, whichever is more.
 LEAST_CSDP_SECONDS = 3
@@ -48,17 +49,22 @@ LEAST_CSDP_SECONDS = 3
 @dataclass
 class Race:
     ours: Timing
+    process_seconds: float
     scs: Timing
     csdp: Timing
 
     def lead(self) -> float:
         return min(self.scs.seconds, self.csdp.seconds) / self.ours.seconds
 
+    def lead_text(self) -> str:
+        unfinished = self.scs.value is None and self.csdp.value is None
+        return f"{'> ' if unfinished else ''}{self.lead():.3g}"
+
     def disagreement(self) -> float:
         """Between our bound and the closer peer's value, relative."""
         values = [peer.value for peer in (self.scs, self.csdp) if peer.value is not None]
         ours = self.ours.value
-        return min((abs(value / ours - 1) for value in values), default=0) if ours else np.inf
+        return min((abs(value / ours - 1) for value in values), default=np.nan) if ours else np.inf
 
 
 def kmeans_points(name: str, random: np.random.Generator) -> NDArray[np.float64]:
@@ -79,13 +85,17 @@ class Bench:
     seeds: range
     limit: float
 
-    def solve(self, instance: instances.Instance, *options: str) -> tuple[dict[str, Any], float, float]:
+    def solve(
+        self, instance: instances.Instance, *options: str
+    ) -> tuple[dict[str, Any], float, float]:
         """The result, the whole process's seconds, and its peak megabytes."""
         problem = self.folder / "problem.txt"
         problem.write_text(instance.text())
         command = ["/usr/bin/time", "-f", "%M", str(PROGRAM), "sos", str(problem), "--degree", "4"]
         start = time.perf_counter()
-        run = subprocess.run([*command, "--json", *options], capture_output=True, text=True, check=True)
+        run = subprocess.run(
+            [*command, "--json", *options], capture_output=True, text=True, check=True
+        )
         seconds = time.perf_counter() - start
         return json.loads(run.stdout), seconds, int(run.stderr.split()[-1]) / 1000
 
@@ -95,38 +105,44 @@ class Bench:
         if name in KMEANS:
             points = kmeans_points(name, random)
             np.save(self.folder / "points.npy", points)
-            command = [BUILD / "bench/kmeans_relaxation", self.folder / "points.npy", str(CLUSTERS)]
+            command = [
+                f"{BUILD}/bench/kmeans_relaxation",
+                f"{self.folder}/points.npy",
+                f"{CLUSTERS}",
+            ]
+            start = time.perf_counter()
             bound, seconds, solved = subprocess.check_output(command, text=True).split()
+            whole = time.perf_counter() - start
             ours = Timing(float(seconds), float(bound) if solved == "true" else None)
             program = peers.kmeans_program(points, CLUSTERS)
             peers.write_kmeans_sdpa(points, CLUSTERS, export)
         else:
             make, count = POLYNOMIAL[name]
             instance = make(count, random)
-            result, process_seconds, _ = self.solve(instance)
-            ours = Timing(process_seconds, result["bound"])
+            result, whole, _ = self.solve(instance)
+            ours = Timing(result["seconds"]["solve"], result["bound"])
             self.solve(instance, "--export", str(export), "--time-limit", "1e-9")
             program = peers.moment_program(instance)
-        first_order = peers.tuned_scs(program, self.limit)
+        first_order = peers.tuned_scs(program, self.limit, LIKELY_SCALE.get(name.split("-")[0], 1))
         # With 45,000 constraints, CSDP's matrix alone would take 16 GB.
         patience = max(first_order.seconds, LEAST_CSDP_SECONDS)
         interior = Timing(patience, None) if name == "k-means-300" else peers.csdp(export, patience)
         if name in KMEANS and interior.value is not None:
             interior.value = -interior.value
-        return Race(ours, first_order, interior)
+        return Race(ours, whole, first_order, interior)
 
     def against_peers(self, names: list[str]) -> Iterator[list[object]]:
         for name in names:
             seeds = self.seeds[:1] if name == "k-means-iris" else self.seeds
             races = [self.race(name, seed) for seed in seeds]
-            leads = sorted(race.lead() for race in races)
             yield [
                 name,
                 median_of([race.ours for race in races]),
+                f"{statistics.median(race.process_seconds for race in races):.3g}",
                 median_of([race.scs for race in races]),
                 median_of([race.csdp for race in races]),
-                joined([f"{lead:.3g}" for lead in leads], ", "),
-                f"{max(race.disagreement() for race in races):.0e}",
+                joined([race.lead_text() for race in sorted(races, key=Race.lead)], ", "),
+                f"{np.fmax.reduce([race.disagreement() for race in races]):.0e}",
             ]
 
     def large(self, names: list[str]) -> Iterator[list[object]]:
@@ -148,7 +164,9 @@ class Bench:
 def main() -> None:
     raced = [*POLYNOMIAL, *KMEANS]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("families", nargs="*", help=f"{joined([*raced, *LARGE], ', ')} (default: all)")
+    parser.add_argument(
+        "families", nargs="*", help=f"{joined([*raced, *LARGE], ', ')} (default: all)"
+    )
     parser.add_argument("--seeds", type=int, default=3, help="instances per family")
     parser.add_argument("--first-seed", type=int, default=int(time.time()))
     parser.add_argument("--limit", type=float, default=30, help="seconds for one run of SCS")
@@ -161,10 +179,24 @@ def main() -> None:
     print(f"Seeds from {seeds.start}; SCS {scs.__version__}.")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder), seeds, arguments.limit)
-        columns = ["Family", "planted s", "Tuned SCS s", "CSDP s", "Lead on each instance", "Values differ by"]
-        print_table("Beside the peers", columns, bench.against_peers([name for name in chosen if name in raced]))
+        columns = [
+            "Family",
+            "planted s",
+            "Process s",
+            "Tuned SCS s",
+            "CSDP s",
+            "Lead on each instance",
+            "Values differ by",
+        ]
+        print_table(
+            "Beside the peers",
+            columns,
+            bench.against_peers([name for name in chosen if name in raced]),
+        )
         columns = ["Family", "Side, moments", "Median s", "Worst s", "Peak MB", "Bound attained"]
-        print_table("Larger problems", columns, bench.large([name for name in chosen if name in LARGE]))
+        print_table(
+            "Larger problems", columns, bench.large([name for name in chosen if name in LARGE])
+        )
 
 
 if __name__ == "__main__":

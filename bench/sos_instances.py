@@ -73,7 +73,9 @@ def cut_of(count: int, weights: Polynomial) -> Instance:
 
 
 def max_cut(count: int, random: np.random.Generator) -> Instance:
-    return cut_of(count, {edge: 1 for edge in combinations(range(count), 2) if random.random() < 0.5})
+    return cut_of(
+        count, {edge: 1 for edge in combinations(range(count), 2) if random.random() < 0.5}
+    )
 
 
 def near_complete_cut(count: int, random: np.random.Generator) -> Instance:
@@ -83,7 +85,7 @@ def near_complete_cut(count: int, random: np.random.Generator) -> Instance:
 
 
 def cliques(count: int, random: np.random.Generator) -> Instance:
-    """Hopkins' objective over the 6-cliques of a random graph, in which disjoint ones are planted."""
+    """Hopkins' objective over the 6-cliques of a random graph with disjoint ones planted."""
     size = 6
     absent: set[Monomial] = {
         (first, second)

@@ -16,7 +16,7 @@ from scipy import sparse
 from sos_instances import Instance, Monomial, Polynomial, monomials
 
 TOLERANCE = 1e-6
-SCALES = (1.0, 0.1, 10.0, 0.01, 100.0, 1000.0)
+SCALES = (0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0, 10000.0)
 
 Row = dict[int, float]
 
@@ -25,7 +25,6 @@ Row = dict[int, float]
 class Timing:
     seconds: float
     value: float | None  # None if the solver ran out of time.
-    note: str = ""
 
 
 @dataclass
@@ -80,9 +79,15 @@ class Moments:
 
     def block(self, weight: Polynomial, basis: list[Monomial]) -> list[Row]:
         on_sphere = self.instance.domain == "variables" and self.instance.equalities
-        scales = [math.sqrt(len(set(monomial))) if on_sphere and monomial else 1 for monomial in basis]
+        scales = [
+            math.sqrt(len(set(monomial))) if on_sphere and monomial else 1 for monomial in basis
+        ]
         return [
-            self.row(weight, basis[row] + basis[column], scales[row] * scales[column] * packing(row, column))
+            self.row(
+                weight,
+                basis[row] + basis[column],
+                scales[row] * scales[column] * packing(row, column),
+            )
             for column in range(len(basis))
             for row in range(column, len(basis))
         ]
@@ -99,13 +104,16 @@ def moment_program(instance: Instance) -> Conic:
     for zero in instance.equalities:
         rows += [moments.row(zero, shift) for shift in moments.basis(4 - max(map(len, zero)))]
     cones: dict[str, Any] = {"z": len(rows), "s": []}
-    for at, weight in enumerate([{(): 1.0}, *instance.inequalities]):
+    weights: list[Polynomial] = [{(): 1}, *instance.inequalities]
+    for at, weight in enumerate(weights):
         basis = moments.basis(1 if at else 2)
         rows += moments.block(weight, basis)
         cones["s"].append(len(basis))
-    program = Conic(rows, [1] + [0] * (len(rows) - 1), cones, np.zeros(len(moments.places)))
+    program = Conic(rows, [1.0] + [0.0] * (len(rows) - 1), cones, np.zeros(len(moments.places)))
     if instance.objective is None:
-        program.squares = np.array([len(monomial) * (len(monomial) <= 2) for monomial in moments.places], dtype=float)
+        program.squares = np.array(
+            [len(monomial) * (len(monomial) <= 2) for monomial in moments.places], dtype=float
+        )
     else:
         for place, coefficient in moments.row(instance.objective).items():
             program.cost[place] = coefficient
@@ -127,20 +135,31 @@ def kmeans_program(points: NDArray[np.float64], k: int) -> Conic:
     return Conic(rows, right, {"z": count + 1, "l": len(signs), "s": [count]}, cost)
 
 
-def tuned_scs(program: Conic, limit: float) -> Timing:
-    """The fastest of several fixed scales and the adaptive default, chosen on this very instance."""
+def tuned_scs(program: Conic, limit: float, first_scale: float) -> Timing:
+    """The fastest of several fixed scales and the adaptive default, chosen on this very instance.
+
+    Each run is stopped at the best time so far, so `first_scale` only saves waiting.
+    """
     data = program.data()
     best = Timing(limit, None)
-    for scale in (*SCALES, None):
+    for scale in (*sorted(SCALES, key=lambda other: abs(math.log(other / first_scale))), None):
         fixed = {} if scale is None else {"scale": scale, "adaptive_scale": False}
         start = time.perf_counter()
-        solver = scs.SCS(data, program.cones, eps_abs=TOLERANCE, eps_rel=TOLERANCE, verbose=False,
-                         time_limit_secs=best.seconds, max_iters=10**7, **fixed)
+        solver = scs.SCS(
+            data,
+            program.cones,
+            eps_abs=TOLERANCE,
+            eps_rel=TOLERANCE,
+            verbose=False,
+            time_limit_secs=best.seconds,
+            max_iters=10**7,
+            **fixed,
+        )
         info = solver.solve()["info"]
         seconds = time.perf_counter() - start
         if info["status"] == "solved" and seconds < best.seconds:
             value = info["pobj"] if program.squares is None else math.sqrt(2 * info["pobj"])
-            best = Timing(seconds, value, "adaptive" if scale is None else f"scale {scale:g}")
+            best = Timing(seconds, value)
     return best
 
 
@@ -148,12 +167,21 @@ def write_kmeans_sdpa(points: NDArray[np.float64], k: int, path: Path) -> None:
     """With Z as CSDP's primal matrix, which it maximizes over, and a slack for each sign."""
     count = len(points)
     pairs = [(row, column) for column in range(count) for row in range(column)]
-    lines = [f"{count + 1 + len(pairs)}", "2", f"{count} -{len(pairs)}", " ".join(["1"] * count + [f"{k}"] + ["0"] * len(pairs))]
+    lines = [
+        f"{count + 1 + len(pairs)}",
+        "2",
+        f"{count} -{len(pairs)}",
+        " ".join(["1"] * count + [f"{k}"] + ["0"] * len(pairs)),
+    ]
     for at in range(1, count + 1):
         lines += [f"{at} 1 {at} {at} 1", f"{count + 1} 1 {at} {at} 1"]
     for at, (row, column) in enumerate(pairs, 1):
         cell = f"1 {row + 1} {column + 1}"
-        lines += [f"0 {cell} {-np.sum((points[row] - points[column]) ** 2) / 2}", f"{row + 1} {cell} 0.5", f"{column + 1} {cell} 0.5"]
+        lines += [
+            f"0 {cell} {-np.sum((points[row] - points[column]) ** 2) / 2}",
+            f"{row + 1} {cell} 0.5",
+            f"{column + 1} {cell} 0.5",
+        ]
         lines += [f"{count + 1 + at} {cell} 0.5", f"{count + 1 + at} 2 {at} {at} -1"]
     path.write_text("\n".join(lines) + "\n")
 
@@ -164,8 +192,15 @@ def csdp(file: Path, limit: float) -> Timing:
     (file.parent / "param.csdp").write_text("\n".join(settings) + "\n")
     start = time.perf_counter()
     try:
-        run = subprocess.run(["csdp", file.name], cwd=file.parent, capture_output=True, text=True, timeout=limit, check=False)
+        run = subprocess.run(
+            ["csdp", file.name],
+            cwd=file.parent,
+            capture_output=True,
+            text=True,
+            timeout=limit,
+            check=False,
+        )
     except subprocess.TimeoutExpired:
         return Timing(limit, None)
     found = re.search(r"Success.*Dual objective value: (\S+)", run.stdout, re.DOTALL)
-    return Timing(time.perf_counter() - start, float(found[1])) if found else Timing(limit, None, "failed")
+    return Timing(time.perf_counter() - start, float(found[1])) if found else Timing(limit, None)

@@ -17,11 +17,13 @@ void check_outputs(const OptionalPaths& outputs, const OptionalPaths& inputs) {
     std::error_code absent;
     for (const auto& input : inputs) {
       if (input && std::filesystem::equivalent(*output, *input, absent)) {
-        throw InputError(fmt::format("the output {} would overwrite the input {}", *output, *input));
+        throw InputError(
+            fmt::format("the output {} would overwrite the input {}", *output, *input));
       }
     }
     check_writable(*output);
-    if (!taken.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(*output), absent)).second) {
+    if (!taken.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(*output), absent))
+             .second) {
       throw InputError(fmt::format("{} is named as two different outputs", *output));
     }
   }

@@ -17,7 +17,7 @@
 namespace planted::cli {
 namespace {
 
-struct Request {
+struct SosRequest {
   std::string file;
   std::optional<std::string> claim;
   std::vector<std::string> evaluate;
@@ -31,7 +31,8 @@ struct Request {
 
 /// Names the option in any complaint about its text.
 template <class Parse>
-auto parse_option(std::string_view name, const std::string& text, const Problem& problem, Parse parse) {
+auto parse_option(std::string_view name, const std::string& text, const Problem& problem,
+                  Parse parse) {
   try {
     return parse(text, problem.variables);
   } catch (const InputError& error) {
@@ -39,7 +40,8 @@ auto parse_option(std::string_view name, const std::string& text, const Problem&
   }
 }
 
-std::vector<Evaluation> evaluate(const SosResult& result, const std::vector<std::string>& texts, const std::vector<Polynomial>& polynomials) {
+std::vector<Evaluation> evaluate(const SosResult& result, const std::vector<std::string>& texts,
+                                 const std::vector<Polynomial>& polynomials) {
   std::vector<Evaluation> evaluations;
   for (std::size_t at = 0; at < texts.size(); ++at) {
     // The solve is worth reporting even if one of these has no value.
@@ -54,14 +56,17 @@ std::vector<Evaluation> evaluate(const SosResult& result, const std::vector<std:
   return evaluations;
 }
 
-void run(Request& request) {
-  check_outputs({request.output_file, request.certificate_file, request.export_file}, {request.file});
+void run(SosRequest& request) {
+  check_outputs({request.output_file, request.certificate_file, request.export_file},
+                {request.file});
   const Stopwatch reading;
   Problem problem = read_problem(request.file);
-  if (request.claim) problem.objective = parse_option("--prove", *request.claim, problem, parse_claim);
+  if (request.claim)
+    problem.objective = parse_option("--prove", *request.claim, problem, parse_claim);
   std::vector<Polynomial> polynomials;
   polynomials.reserve(request.evaluate.size());
-  for (const std::string& text : request.evaluate) polynomials.push_back(parse_option("--evaluate", text, problem, parse_polynomial));
+  for (const std::string& text : request.evaluate)
+    polynomials.push_back(parse_option("--evaluate", text, problem, parse_polynomial));
   const double read_seconds = reading.seconds();
   if (request.export_file) write_text(*request.export_file, to_sdpa(problem, request.options));
 
@@ -78,25 +83,42 @@ void run(Request& request) {
   }
   if (request.show_proof && result.certificate) print_proof(*result.certificate);
   if (request.output_file) write_text(*request.output_file, document);
-  if (request.certificate_file && result.certificate) write_text(*request.certificate_file, to_json(*result.certificate));
-  if (request.certificate_file && !result.certificate) print_notice(fmt::format("there is no certificate, so {} was not written", *request.certificate_file));
+  if (request.certificate_file && result.certificate)
+    write_text(*request.certificate_file, to_json(*result.certificate));
+  if (request.certificate_file && !result.certificate)
+    print_notice(
+        fmt::format("there is no certificate, so {} was not written", *request.certificate_file));
 }
 
 }  // namespace
 
 void add_sos(CLI::App& app) {
-  CLI::App& command = *app.add_subcommand("sos", "Bound, refute or prove a polynomial problem by sums of squares");
-  const auto request = std::make_shared<Request>();
+  CLI::App& command =
+      *app.add_subcommand("sos", "Bound, refute or prove a polynomial problem by sums of squares");
+  const auto request = std::make_shared<SosRequest>();
   SosOptions& options = request->options;
-  command.add_option("PROBLEM", request->file, "A text file of variables, objective and constraints")->required();
-  add_integer(command, "-d,--degree", options.degree, "Of the pseudoexpectation, even (default: the least that states the problem)");
-  command.add_option("--prove", request->claim, "Prove \"p >= q\" from the constraints")->type_name("CLAIM");
-  command.add_option("--certificate", request->certificate_file, "Save the exact proof")->type_name("FILE");
-  CLI::Option* show = command.add_flag("--show-proof", request->show_proof, "Print a small proof as a sum of squares");
-  command.add_option("--evaluate", request->evaluate, "Print the pseudoexpectation of a polynomial")->type_name("POLYNOMIAL")->allow_extra_args(false);
-  command.add_option("--export", request->export_file, "Also save the relaxation in SDPA format")->type_name("FILE");
-  add_choice(command, "--sparsity", options.sparsity, "cliques keeps only moments of variables that share terms");
-  add_number(command, "--tolerance", options.tolerance, "Relative distance of the bound from the relaxation's value")->capture_default_str();
+  command
+      .add_option("PROBLEM", request->file, "A text file of variables, objective and constraints")
+      ->required();
+  add_integer(command, "-d,--degree", options.degree,
+              "Of the pseudoexpectation, even (default: the least that states the problem)");
+  command.add_option("--prove", request->claim, "Prove \"p >= q\" from the constraints")
+      ->type_name("CLAIM");
+  command.add_option("--certificate", request->certificate_file, "Save the exact proof")
+      ->type_name("FILE");
+  CLI::Option* show = command.add_flag("--show-proof", request->show_proof,
+                                       "Print a small proof as a sum of squares");
+  command
+      .add_option("--evaluate", request->evaluate, "Print the pseudoexpectation of a polynomial")
+      ->type_name("POLYNOMIAL")
+      ->allow_extra_args(false);
+  command.add_option("--export", request->export_file, "Also save the relaxation in SDPA format")
+      ->type_name("FILE");
+  add_choice(command, "--sparsity", options.sparsity,
+             "cliques keeps only moments of variables that share terms");
+  add_number(command, "--tolerance", options.tolerance,
+             "Relative distance of the bound from the relaxation's value")
+      ->capture_default_str();
   add_output(command, request->output_file);
   add_time_limit(command, options.control);
   add_common(command, options.seed, options.control, request->display);

@@ -8,7 +8,8 @@
 // What `sos` and `verify` print for a reader.
 namespace planted::cli {
 
-void print_sos(std::string_view file, const SosResult& result, const std::vector<Evaluation>& evaluations);
+void print_sos(std::string_view file, const SosResult& result,
+               const std::vector<Evaluation>& evaluations);
 void print_verdict(const Verdict& verdict, const SosCertificate& certificate);
 void print_proof(const SosCertificate& certificate);
 

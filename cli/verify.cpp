@@ -14,7 +14,7 @@
 namespace planted::cli {
 namespace {
 
-struct Request {
+struct VerifyRequest {
   std::string certificate_file;
   std::string input_file;
   std::optional<std::string> output_file;
@@ -22,7 +22,7 @@ struct Request {
   Display display;
 };
 
-void run(const Request& request) {
+void run(const VerifyRequest& request) {
   check_outputs({request.output_file}, {request.certificate_file, request.input_file});
   const Stopwatch reading;
   const SosCertificate certificate = read_certificate(request.certificate_file);
@@ -45,10 +45,12 @@ void run(const Request& request) {
 
 void add_verify(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("verify", "Check a certificate in exact arithmetic");
-  const auto request = std::make_shared<Request>();
-  command.add_option("CERTIFICATE", request->certificate_file, "From `sos --certificate`")->required();
+  const auto request = std::make_shared<VerifyRequest>();
+  command.add_option("CERTIFICATE", request->certificate_file, "From `sos --certificate`")
+      ->required();
   command.add_option("PROBLEM", request->input_file, "The problem that it is about")->required();
-  CLI::Option* show = command.add_flag("--show-proof", request->show_proof, "Print a small proof as a sum of squares");
+  CLI::Option* show = command.add_flag("--show-proof", request->show_proof,
+                                       "Print a small proof as a sum of squares");
   add_output(command, request->output_file);
   add_display(command, request->display);
   show->excludes("--json");

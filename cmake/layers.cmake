@@ -9,6 +9,13 @@ function(planted_layer name)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${exposed}/${name} SYMBOLIC)
 
   add_library(planted_${name} OBJECT ${LAYER_SOURCES})
+  # Highway includes such a file again for each instruction set, so it cannot share a unit.
+  foreach(source ${LAYER_SOURCES})
+    file(STRINGS ${source} includes_itself REGEX "hwy/foreach_target.h")
+    if(includes_itself)
+      set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    endif()
+  endforeach()
   target_include_directories(planted_${name} PUBLIC ${exposed} ${PROJECT_SOURCE_DIR}/include)
   list(TRANSFORM LAYER_ON PREPEND planted_)
   target_link_libraries(planted_${name} PUBLIC ${LAYER_ON})

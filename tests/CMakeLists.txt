@@ -2,29 +2,40 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_executable(planted_tests
-  cli/cli_test.cpp
+  cli/recover_test.cpp
+  cli/sos_test.cpp
   core/random_test.cpp
   io/documents_test.cpp
   io/npy_test.cpp
+  poly/text_test.cpp
+  sdp/solver_test.cpp
+  sos/known_values_test.cpp
+  sos/modelling_test.cpp
+  sos/random_problems_test.cpp
   spike/beam_test.cpp
   spike/brute_force_test.cpp
   spike/exact_search_test.cpp
   spike/recover_test.cpp
   spike/simulate_test.cpp
   support/arrays.cpp
+  support/problems.cpp
   support/scratch.cpp
+  support/shell.cpp
   tensor/noise_test.cpp
-  tensor/table_test.cpp)
+  tensor/table_test.cpp
+  verify/checker_test.cpp)
 target_include_directories(planted_tests PRIVATE .)
 # Linking a layer for its headers would also add its objects a second time.
 target_include_directories(planted_tests PRIVATE
   $<TARGET_PROPERTY:planted_core,INTERFACE_INCLUDE_DIRECTORIES>
+  $<TARGET_PROPERTY:planted_sdp,INTERFACE_INCLUDE_DIRECTORIES>
   $<TARGET_PROPERTY:planted_tensor,INTERFACE_INCLUDE_DIRECTORIES>
   $<TARGET_PROPERTY:planted_spike,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(planted_tests PRIVATE planted::planted Eigen3::Eigen fmt::fmt GTest::gmock_main
                                             hwy::hwy nlohmann_json::nlohmann_json)
 target_compile_definitions(planted_tests PRIVATE
-  PLANTED_PROGRAM="$<TARGET_FILE:planted_cli>" PLANTED_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+  PLANTED_PROGRAM="$<TARGET_FILE:planted_cli>" PLANTED_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data"
+  PLANTED_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
 add_dependencies(planted_tests planted_cli)
 gtest_discover_tests(planted_tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 

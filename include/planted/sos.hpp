@@ -42,7 +42,8 @@ class Pseudoexpectation {
  public:
   struct Moments;
 
-  explicit Pseudoexpectation(std::shared_ptr<const Moments> moments) : moments_(std::move(moments)) {}
+  explicit Pseudoexpectation(std::shared_ptr<const Moments> moments)
+      : moments_(std::move(moments)) {}
 
   [[nodiscard]] int degree() const;
   /// Throws InputError above the degree, and for a moment that a large sparse relaxation left out.
@@ -86,7 +87,8 @@ struct SosResult {
   double seconds = 0;
 };
 
-/// Throws InputError for a bad problem or option, and at once for a relaxation too large for memory.
+/// Throws InputError for a bad problem or option, and at once for a relaxation too large for
+/// memory.
 [[nodiscard]] SosResult sos(const Problem& problem, const SosOptions& options = {});
 
 /// The relaxation in the sparse SDPA format. Its minimum is the relaxation's value, negated if the

@@ -25,11 +25,15 @@ struct Evaluation {
   double value;
 };
 
-[[nodiscard]] std::string to_json(const SosResult& result, double read_seconds = 0, const std::vector<Evaluation>& evaluations = {});
+[[nodiscard]] std::string to_json(const SosResult& result, double read_seconds = 0,
+                                  const std::vector<Evaluation>& evaluations = {});
 
-[[nodiscard]] std::string to_json(const Verdict& verdict, const SosCertificate& certificate, double read_seconds = 0, double solve_seconds = 0);
+[[nodiscard]] std::string to_json(const Verdict& verdict, const SosCertificate& certificate,
+                                  double read_seconds = 0, double solve_seconds = 0);
 
-constexpr std::array<std::string_view, 3> names(Sparsity /*tag*/) { return {"auto", "dense", "cliques"}; }
+constexpr std::array<std::string_view, 3> names(Sparsity /*tag*/) {
+  return {"auto", "dense", "cliques"};
+}
 constexpr std::array<std::string_view, 4> names(Outcome /*tag*/) {
   return {"proven_bound", "proven_infeasible", "numerical_only", "no_certificate"};
 }

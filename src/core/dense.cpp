@@ -94,20 +94,23 @@ Vector eigenvalues(Matrix symmetric) { return decompose(symmetric, 'N'); }
 
 std::optional<Matrix> cholesky(Matrix symmetric) {
   const auto side = static_cast<int>(symmetric.rows());
-  if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', side, symmetric.data(), side) != 0 || symmetric.diagonal().hasNaN()) return {};
+  if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', side, symmetric.data(), side) != 0 ||
+      symmetric.diagonal().hasNaN())
+    return {};
   symmetric.triangularView<Eigen::StrictlyUpper>().setZero();
   return symmetric;
 }
 
 void solve_by_cholesky(const Matrix& lower, Vector& vector) {
   for (const CBLAS_TRANSPOSE turn : {CblasNoTrans, CblasTrans}) {
-    cblas_dtrsv(CblasColMajor, CblasLower, turn, CblasNonUnit, lower.rows(), lower.data(), lower.rows(), vector.data(), 1);
+    cblas_dtrsv(CblasColMajor, CblasLower, turn, CblasNonUnit, lower.rows(), lower.data(),
+                lower.rows(), vector.data(), 1);
   }
 }
 
 void divide_by_transpose(Matrix& columns, const Matrix& lower) {
-  cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, columns.rows(), columns.cols(), 1,
-              lower.data(), lower.rows(), columns.data(), columns.rows());
+  cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, columns.rows(),
+              columns.cols(), 1, lower.data(), lower.rows(), columns.data(), columns.rows());
 }
 
 std::optional<double> least_relative_eigenvalue(Matrix symmetric, Matrix metric) {

@@ -26,7 +26,8 @@ class Echelon {
     // No row holds the pivot of an earlier one, so each is needed at most once in this order.
     std::set<int> due;
     const auto schedule = [&](int column) {
-      if (const auto found = row_of_.find(column); found != row_of_.end()) due.insert(found->second);
+      if (const auto found = row_of_.find(column); found != row_of_.end())
+        due.insert(found->second);
     };
     for (const auto& entry : row) schedule(entry.first);
     while (!due.empty()) {

@@ -18,13 +18,16 @@ Json or_null(const std::optional<Value>& value) {
   return value ? Json(*value) : Json();
 }
 
-inline const Json::array_t& list_of(const Json& value) { return value.get_ref<const Json::array_t&>(); }
+inline const Json::array_t& list_of(const Json& value) {
+  return value.get_ref<const Json::array_t&>();
+}
 
 /// The library would round 2.5, and wrap a number that is too large, without a word.
 template <class Integer>
 Integer integer_of(const Json& value) {
   require(value.is_number_integer(), "a size or an index is not an integer");
-  const bool fits = value.is_number_unsigned() ? std::in_range<Integer>(value.get<std::uint64_t>()) : std::in_range<Integer>(value.get<std::int64_t>());
+  const bool fits = value.is_number_unsigned() ? std::in_range<Integer>(value.get<std::uint64_t>())
+                                               : std::in_range<Integer>(value.get<std::int64_t>());
   require(fits, "the integer {} is too large", value.dump());
   return value.get<Integer>();
 }
@@ -37,10 +40,11 @@ std::vector<Integer> integers_of(const Json& list) {
   return values;
 }
 
-/// Returns parse(document) for a file of this format and version. Otherwise throws InputError, which
-/// says that the file is not `what`.
+/// Returns parse(document) for a file of this format and version. Otherwise throws InputError,
+/// which says that the file is not `what`.
 template <class Parse>
-auto read_document(const std::filesystem::path& path, std::string_view what, std::string_view format, int version, const Parse& parse) {
+auto read_document(const std::filesystem::path& path, std::string_view what,
+                   std::string_view format, int version, const Parse& parse) {
   const MappedFile file = map_file(path);
   try {
     const Json document = Json::parse(file.bytes, nullptr, false);

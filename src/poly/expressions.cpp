@@ -93,11 +93,13 @@ Polynomial ExpressionReader::product() {
     const Token& operation = take();
     const Polynomial factor = power();
     const auto& terms = factor.terms();
-    if (operation.text == "*" && terms.size() == 1 && terms[0].coefficient == 1 && gathered.size() <= most_degree) {
+    if (operation.text == "*" && terms.size() == 1 && terms[0].coefficient == 1 &&
+        gathered.size() <= most_degree) {
       gathered = times(gathered, terms[0].monomial);
       continue;
     }
-    value = located(operation, [&] { return operation.text == "*" ? value * factor : value / factor; });
+    value =
+        located(operation, [&] { return operation.text == "*" ? value * factor : value / factor; });
   }
   if (!gathered.empty()) value = located(start, [&] { return value * polynomial_of(1, gathered); });
   if (next().kind == Kind::name || next().kind == Kind::number || next().text == "(") {
@@ -161,7 +163,8 @@ Rows ExpressionReader::matrix(bool wraps) {
     const std::vector<Polynomial> entries = list("(", ")");
     for (const Polynomial& left : entries) {
       auto& row = rows.emplace_back();
-      for (const Polynomial& right : entries) row.push_back(located(start, [&] { return left * right; }));
+      for (const Polynomial& right : entries)
+        row.push_back(located(start, [&] { return left * right; }));
     }
     return rows;
   }

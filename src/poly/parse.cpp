@@ -30,18 +30,21 @@ class ProblemReader {
   Problem read() {
     while (reader_.next().kind != Kind::end) {
       statement();
-      if (reader_.next().text.empty() || reader_.next().text == ",") {
-        reader_.take();
-        reader_.skip_line_end();
-      } else if (!is_word(reader_.next().text, "subject")) {
-        reader_.expected("the end of the line");
-      }
+      end_statement();
     }
     if (problem_.variables.empty()) reader_.expected("a declaration such as 'variables x y'");
     return std::move(problem_);
   }
 
  private:
+  void end_statement() {
+    if (is_word(reader_.next().text, "subject")) return;
+    if (!reader_.next().text.empty() && !(constrained_ && reader_.next().text == ","))
+      reader_.expected("the end of the line");
+    reader_.take();
+    reader_.skip_line_end();
+  }
+
   /// Takes the keyword, with the colon or line end that may follow it.
   bool heading(std::string_view keyword) {
     if (!reader_.accept(keyword)) return false;

@@ -82,7 +82,7 @@ std::string to_text(const Polynomial& polynomial, const std::vector<Variable>& v
   for (const Term* term : terms) {
     const bool negative = term->coefficient < 0;
     if (!text.empty()) text += negative ? " - " : " + ";
-    if (text.empty() && negative) text = "-";
+    if (text.empty() && negative) text += '-';
     text += term_text(*term, variables);
   }
   return text.empty() ? "0" : text;

@@ -25,9 +25,9 @@ void check_shape(const Constraint& constraint) {
           "matrices can be compared only with <= or >=");
   for (std::size_t row = 0; row < side; ++row) {
     for (std::size_t column = 0; column < row; ++column) {
-      require(constraint.entries[(row * side) + column] == constraint.entries[(column * side) + row],
-              "the matrix must be symmetric, but differs in row {}, column {}", row + 1,
-              column + 1);
+      require(
+          constraint.entries[(row * side) + column] == constraint.entries[(column * side) + row],
+          "the matrix must be symmetric, but differs in row {}, column {}", row + 1, column + 1);
     }
   }
 }

@@ -16,20 +16,21 @@ using Spelling = std::pair<std::string_view, std::string_view>;
 
 // Longer spellings come first. The empty meaning is a space.
 constexpr auto spellings = std::to_array<Spelling>(
-    {{" ", ""},        {"**", "^"},      {"*", "*"},       {"+", "+"},       {"-", "-"},
-     {"^", "^"},       {"/", "/"},       {"(", "("},       {")", ")"},       {"[", "["},
-     {"]", "]"},       {",", ","},       {";", ","},       {":", ":"},       {"<=", "<="},
-     {">=", ">="},     {"==", "="},      {"=", "="},       {"\t", ""},       {"\u00a0", ""},
-     {"\ufeff", ""},   {"\u2264", "<="}, {"\u2265", ">="}, {"\u2212", "-"},  {"\u2013", "-"},
-     {"\u00b7", "*"},  {"\u00d7", "*"},  {"\u22c5", "*"}});
+    {{" ", ""},       {"**", "^"},      {"*", "*"},       {"+", "+"},      {"-", "-"},
+     {"^", "^"},      {"/", "/"},       {"(", "("},       {")", ")"},      {"[", "["},
+     {"]", "]"},      {",", ","},       {";", ","},       {":", ":"},      {"<=", "<="},
+     {">=", ">="},    {"==", "="},      {"=", "="},       {"\t", ""},      {"\u00a0", ""},
+     {"\ufeff", ""},  {"\u2264", "<="}, {"\u2265", ">="}, {"\u2212", "-"}, {"\u2013", "-"},
+     {"\u00b7", "*"}, {"\u00d7", "*"},  {"\u22c5", "*"}});
 
 constexpr auto keywords = std::to_array<std::string_view>(
     {"variables", "binary", "spin", "let", "minimize", "minimise", "maximize", "maximise", "prove",
      "subject", "frobenius", "outer"});
 
 const Spelling* symbol_at(std::string_view text) {
-  const auto* found = std::ranges::find_if(
-      spellings, [&](const Spelling& spelling) { return text.front() == spelling.first.front() && text.starts_with(spelling.first); });
+  const auto* found = std::ranges::find_if(spellings, [&](const Spelling& spelling) {
+    return text.front() == spelling.first.front() && text.starts_with(spelling.first);
+  });
   return found == spellings.end() ? nullptr : found;
 }
 
@@ -85,6 +86,11 @@ int tokenise_line(std::string_view text, int line, int depth, std::vector<Token>
     std::size_t length = 0;
     if ((length = number_length(text)) > 0) {
       token = {Kind::number, text.substr(0, length), line, column};
+      // Within brackets a comma parts entries, and a mistake there shows in their number.
+      if (depth == 0 && length + 1 < text.size() && text[length] == ',' &&
+          is_digit(text[length + 1])) {
+        reject_at(token, "a decimal needs a point, and constraints a space after their comma");
+      }
     } else if ((length = name_length(text)) > 0) {
       token = {Kind::name, text.substr(0, length), line, column};
     } else if (const Spelling* symbol = symbol_at(text)) {
@@ -114,7 +120,8 @@ std::vector<Token> tokenise(std::string_view text) {
   std::vector<Token> tokens;
   int depth = 0;
   for (int line = 1; !text.empty(); ++line) {
-    const std::size_t length = std::ranges::find_first_of(text, std::string_view("\r\n")) - text.begin();
+    const std::size_t length =
+        std::ranges::find_first_of(text, std::string_view("\r\n")) - text.begin();
     depth = tokenise_line(text.substr(0, length), line, depth, tokens);
     text.remove_prefix(length);
     text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));

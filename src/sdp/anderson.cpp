@@ -6,12 +6,14 @@
 #include "core/counting.hpp"
 #include "core/parallel.hpp"
 #include "sdp/kernels.hpp"
-#include "sdp/tune.hpp"
 
 namespace planted {
 namespace {
 
 constexpr Index longest_piece = 4096;
+constexpr double most_growth = 1.2;
+// About the precision of the floats.
+constexpr double regularisation = 1e-7;
 enum Kind : Index { residuals, plain_steps };
 
 }  // namespace
@@ -57,7 +59,7 @@ double Anderson::recent_change() const {
 }
 
 void Anderson::advance(Vector& state, const Vector& residual, double residual_norm) {
-  if (steps_ > 1 && !(residual_norm <= 1.2 * last_norm_)) {
+  if (steps_ > 1 && !(residual_norm <= most_growth * last_norm_)) {
     state = last_plain_;
     return forget();
   }
@@ -72,7 +74,8 @@ void Anderson::advance(Vector& state, const Vector& residual, double residual_no
   const Vector dots = record(state, residual, slot, count);
   products_.row(slot).head(count) = products_.col(slot).head(count) = dots.head(count);
   Matrix system = products_.topLeftCorner(count, count);
-  system.diagonal().array() += 1e-7 * (system.diagonal().array() + residual_norm * residual_norm);
+  system.diagonal().array() +=
+      regularisation * (system.diagonal().array() + residual_norm * residual_norm);
   const Eigen::VectorXf weights = system.ldlt().solve(dots.tail(count)).cast<float>();
   parallel_ranges(size_, piece_length_, [&](Index begin, Index end) {
     Eigen::Vector<float, longest_piece> correction;

@@ -14,7 +14,7 @@ class Anderson {
 
   explicit Anderson(Index size);
 
-  /// Moves the state on. If the last extrapolation made the residual much larger, returns instead
+  /// Moves the state on. If the last extrapolation made the residual larger, returns instead
   /// to where a plain step would have led.
   void advance(Vector& state, const Vector& residual, double residual_norm);
   /// The largest change in the residual that is remembered; infinite if few are.

@@ -9,7 +9,8 @@ namespace planted {
 
 PsdCone::PsdCone(Blocks blocks, std::optional<double> trace)
     : blocks_(std::move(blocks)), trace_(trace) {
-  for (Index block = 0; block < blocks_.count(); ++block) spectra_.emplace_back(blocks_.side(block));
+  for (Index block = 0; block < blocks_.count(); ++block)
+    spectra_.emplace_back(blocks_.side(block));
 }
 
 /// What must be taken from every eigenvalue, so that the positive ones add up to the trace.
@@ -23,7 +24,8 @@ double PsdCone::level() const {
   std::ranges::sort(values, std::greater());
   double level = -std::numeric_limits<double>::infinity();
   double excess = -*trace_;
-  for (int count = 0; const double value : values) level = std::max(level, (excess += value) / ++count);
+  for (int count = 0; const double value : values)
+    level = std::max(level, (excess += value) / ++count);
   return level;
 }
 
@@ -44,10 +46,6 @@ void PsdCone::project(const Vector& packed, Vector& projected, bool exactly) {
   parallel_for(blocks_.count(), [&](Index block) {
     spectra_[block].write_above(final_level, blocks_.part(projected, block));
   });
-}
-
-Index PsdCone::greatest_rank() const {
-  return std::ranges::max_element(spectra_, {}, &Spectrum::rank)->rank();
 }
 
 double PsdCone::work() const {

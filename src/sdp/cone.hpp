@@ -16,7 +16,7 @@ class PsdCone {
   /// Unless `exactly`, a large block of low rank may be a little off.
   void project(const Vector& packed, Vector& projected, bool exactly);
 
-  [[nodiscard]] Index greatest_rank() const;
+  /// Of all calls so far, in seconds on a nominal core.
   [[nodiscard]] double work() const;
 
  private:

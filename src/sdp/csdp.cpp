@@ -7,8 +7,6 @@
 #include <deque>
 #include <mutex>
 
-#include "sdp/tune.hpp"
-
 // CSDP counts from 1. Its easy entry point prints, and reads a file from the working directory, so
 // the storage for its main routine is set up here.
 namespace planted {
@@ -46,13 +44,15 @@ class Storage {
 
   blockmatrix matrix_of(const Vector& packed) {
     const blockmatrix whole = matrix();
-    for (Index block = 0; block < blocks_.count(); ++block) view(whole, block) = blocks_.matrix(packed, block);
+    for (Index block = 0; block < blocks_.count(); ++block)
+      view(whole, block) = blocks_.matrix(packed, block);
     return whole;
   }
 
   [[nodiscard]] Vector packed(const blockmatrix& whole) const {
     Vector packed(blocks_.size());
-    for (Index block = 0; block < blocks_.count(); ++block) blocks_.part(packed, block) = pack(view(whole, block));
+    for (Index block = 0; block < blocks_.count(); ++block)
+      blocks_.part(packed, block) = pack(view(whole, block));
     return packed;
   }
 
@@ -71,7 +71,7 @@ class Generators {
  public:
   explicit Generators(const InequalityForm& form)
       : lists(form.cost.size() + 1), by_block(form.blocks.count() + 1) {
-    const std::vector<Cell> cells = cells_of(form.blocks);
+    const std::vector<BlockCell> cells = cells_of(form.blocks);
     const Index room = form.generators.nonZeros() + 1;
     values_.resize(room);
     rows_.resize(room);
@@ -79,14 +79,15 @@ class Generators {
     std::vector<sparseblock*> last_by_block(by_block.size());
     for (int number = 1, used = 0; number < std::ssize(lists); ++number) {
       sparseblock* part = nullptr;
-      for (Eigen::SparseMatrix<double>::InnerIterator entry(form.generators, number - 1); entry; ++entry) {
+      for (Eigen::SparseMatrix<double>::InnerIterator entry(form.generators, number - 1); entry;
+           ++entry) {
         const auto [block, row, column] = cells[entry.row()];
         if (part == nullptr || part->blocknum != block + 1) {
           sparseblock*& link = part == nullptr ? lists[number].blocks : part->next;
           sparseblock*& last = last_by_block[block + 1];
-          link = part = &parts_.emplace_back(sparseblock{
-              nullptr, nullptr, &values_[used], &rows_[used], &columns_[used], 0, block + 1,
-              static_cast<int>(form.blocks.side(block)), number, 1});
+          link = part = &parts_.emplace_back(
+              sparseblock{nullptr, nullptr, &values_[used], &rows_[used], &columns_[used], 0,
+                          block + 1, static_cast<int>(form.blocks.side(block)), number, 1});
           (last == nullptr ? by_block[block + 1] : last->nextbyblock) = part;
           last = part;
         }
@@ -99,7 +100,8 @@ class Generators {
     // Entry by entry, a part costs its entries times the block's; as a matrix, two products.
     for (sparseblock& part : parts_) {
       const double cube = std::pow(part.blocksize, 3);
-      part.issparse = part.numentries * static_cast<double>(room) < 0.25 * cube || part.numentries <= 5 ? 1 : 0;
+      part.issparse =
+          part.numentries * static_cast<double>(room) < 0.25 * cube || part.numentries <= 5 ? 1 : 0;
     }
   }
 
@@ -116,15 +118,28 @@ class Generators {
 void release(const constraintmatrix& fill) {
   for (sparseblock* part = fill.blocks; part != nullptr;) {
     sparseblock* next = part->next;
-    for (void* array : std::array<void*, 4>{part->entries, part->iindices, part->jindices, part}) std::free(array);
+    for (void* array : std::array<void*, 4>{part->entries, part->iindices, part->jindices, part})
+      std::free(array);
     part = next;
   }
 }
 
 paramstruc parameters(double tolerance) {
-  return {.axtol = tolerance, .atytol = tolerance, .objtol = tolerance, .pinftol = 1e9, .dinftol = 1e9,
-          .maxiter = 100, .minstepfrac = 0.90, .maxstepfrac = 0.97, .minstepp = 1e-8, .minstepd = 1e-8,
-          .usexzgap = 1, .tweakgap = 0, .affine = 0, .perturbobj = 0, .fastmode = 0};
+  return {.axtol = tolerance,
+          .atytol = tolerance,
+          .objtol = tolerance,
+          .pinftol = 1e9,
+          .dinftol = 1e9,
+          .maxiter = 100,
+          .minstepfrac = 0.90,
+          .maxstepfrac = 0.97,
+          .minstepp = 1e-8,
+          .minstepd = 1e-8,
+          .usexzgap = 1,
+          .tweakgap = 0,
+          .affine = 0,
+          .perturbobj = 0,
+          .fastmode = 0};
 }
 
 Vector well_inside(const Blocks& blocks, const Vector& matrix) {
@@ -143,7 +158,8 @@ Ending ending_of(int code) {
 
 }  // namespace
 
-InteriorPoint solve_by_csdp(const InequalityForm& form, double tolerance, const std::optional<InteriorPoint>& rough, Monitor& monitor) {
+InteriorPoint solve_by_csdp(const InequalityForm& form, double tolerance,
+                            const std::optional<InteriorPoint>& rough, Monitor& monitor) {
   const auto count = static_cast<int>(form.cost.size());
   if (count == 0) {
     const bool feasible = form.blocks.least_eigenvalue(form.constant) > -tolerance;
@@ -151,7 +167,8 @@ InteriorPoint solve_by_csdp(const InequalityForm& form, double tolerance, const 
   }
   // CSDP ends the process if a generator is empty.
   const Vector sizes = form.generators.cwiseAbs().transpose() * Vector::Ones(form.blocks.size());
-  if (!(sizes.array() > 0).all() || !sizes.allFinite() || !form.constant.allFinite() || !form.cost.allFinite()) {
+  if (!(sizes.array() > 0).all() || !sizes.allFinite() || !form.constant.allFinite() ||
+      !form.cost.allFinite()) {
     return {Ending::stalled, Vector::Zero(count), Vector::Zero(form.blocks.size())};
   }
   const Vector identity = form.blocks.identity();
@@ -159,8 +176,12 @@ InteriorPoint solve_by_csdp(const InequalityForm& form, double tolerance, const 
   Storage storage(form.blocks);
   Generators generators(form);
   const blockmatrix constant = storage.matrix_of(-form.constant);
-  const blockmatrix gram = storage.matrix_of(rough ? well_inside(form.blocks, rough->gram) : identity * 10 * (1 + form.cost.lpNorm<Eigen::Infinity>()));
-  const blockmatrix slack = storage.matrix_of(rough ? well_inside(form.blocks, form.constant + form.generators * rough->x) : identity * 10 * (1 + form.constant.norm()));
+  const blockmatrix gram =
+      storage.matrix_of(rough ? well_inside(form.blocks, rough->gram)
+                              : identity * 10 * (1 + form.cost.lpNorm<Eigen::Infinity>()));
+  const blockmatrix slack =
+      storage.matrix_of(rough ? well_inside(form.blocks, form.constant + form.generators * rough->x)
+                              : identity * 10 * (1 + form.constant.norm()));
   double* cost = storage.numbers(count);
   std::ranges::copy(form.cost, cost + 1);
   double* x = storage.numbers(count);
@@ -178,25 +199,26 @@ InteriorPoint solve_by_csdp(const InequalityForm& form, double tolerance, const 
   running() = &call;
   double primal = 0;
   double dual = 0;
-  const int code =
-      sdp(order, count, constant, cost, form.offset, generators.lists.data(), generators.by_block.data(), fill,
-          gram, x, slack, triangle(), triangle(), &primal, &dual, square(), square(), square(), list(), list(),
-          list(), list(), list(), list(), list(), list(), list(), triangle(), list(), triangle(), square(),
-          storage.numbers(Index{count + 1} * (count + 1)), list(), square(), square(), list(), list(), list(), 0,
-          parameters(tolerance));
+  const int code = sdp(order, count, constant, cost, form.offset, generators.lists.data(),
+                       generators.by_block.data(), fill, gram, x, slack, triangle(), triangle(),
+                       &primal, &dual, square(), square(), square(), list(), list(), list(), list(),
+                       list(), list(), list(), list(), list(), triangle(), list(), triangle(),
+                       square(), storage.numbers(Index{count + 1} * (count + 1)), list(), square(),
+                       square(), list(), list(), list(), 0, parameters(tolerance));
   running() = nullptr;
   release(fill);
   if (call.fault) std::rethrow_exception(call.fault);
-  TRACE("csdp code %d m %d polls %ld primal %.10g dual %.10g t %.3f\n", code, count, call.polls, primal, dual, monitor.seconds());
-  return {call.stopped ? Ending::stopped : ending_of(code), Eigen::Map<Vector>(x + 1, count), storage.packed(gram), call.polls};
+  return {call.stopped ? Ending::stopped : ending_of(code), Eigen::Map<Vector>(x + 1, count),
+          storage.packed(gram), call.polls};
 }
 
 }  // namespace planted
 
 /// CSDP's hook for stopping, which it polls at each step and which a program may replace.
 extern "C" int user_exit(int /*n*/, int /*k*/, blockmatrix /*C*/, double* /*a*/, double /*dobj*/,
-                         double /*pobj*/, double /*constant_offset*/, constraintmatrix* /*constraints*/,
-                         blockmatrix /*X*/, double* /*y*/, blockmatrix /*Z*/, paramstruc /*params*/) {
+                         double /*pobj*/, double /*constant_offset*/,
+                         constraintmatrix* /*constraints*/, blockmatrix /*X*/, double* /*y*/,
+                         blockmatrix /*Z*/, paramstruc /*params*/) {
   planted::Running* call = planted::running();
   if (call == nullptr) return 0;
   ++call->polls;

@@ -12,8 +12,9 @@ struct InteriorPoint {
   Index steps = 0;
 };
 
-/// Solves by the CSDP library, one call at a time, as it is not reentrant. A rough solution to start
-/// from saves steps.
-InteriorPoint solve_by_csdp(const InequalityForm& form, double tolerance, const std::optional<InteriorPoint>& rough, Monitor& monitor);
+/// Solves by the CSDP library, one call at a time, as it is not reentrant. A rough solution to
+/// start from saves steps.
+InteriorPoint solve_by_csdp(const InequalityForm& form, double tolerance,
+                            const std::optional<InteriorPoint>& rough, Monitor& monitor);
 
 }  // namespace planted

@@ -53,14 +53,16 @@ void add_norm_block(const Sparse& norm, InequalityForm& form) {
     diagonal.emplace_back(start + packed_place(row, row), last, 1);
     if (row == 0) continue;
     for (Sparse::InnerIterator entry(norm, form.norm_rows[row - 1]); entry; ++entry) {
-      moments.emplace_back(start + packed_place(row, 0), entry.col(), entry.value() * packed_weight(row, 0));
+      moments.emplace_back(start + packed_place(row, 0), entry.col(),
+                           entry.value() * packed_weight(row, 0));
     }
   }
   const Sparse cells = sparse_of(form.blocks.size(), norm.cols(), moments);
   form.constant.conservativeResizeLike(Vector::Zero(cells.rows()));
   form.constant += cells * form.particular;
   form.generators.conservativeResize(cells.rows(), last + 1);
-  form.generators += Eigen::SparseMatrix<double>(Sparse(cells * form.kernel) + sparse_of(cells.rows(), last + 1, diagonal));
+  form.generators += Eigen::SparseMatrix<double>(Sparse(cells * form.kernel) +
+                                                 sparse_of(cells.rows(), last + 1, diagonal));
   form.cost[last] = 1;
 }
 
@@ -78,8 +80,8 @@ std::optional<InequalityForm> inequality_form(const Program& program) {
   return form;
 }
 
-std::vector<Cell> cells_of(const Blocks& blocks) {
-  std::vector<Cell> cells;
+std::vector<BlockCell> cells_of(const Blocks& blocks) {
+  std::vector<BlockCell> cells;
   cells.reserve(blocks.size());
   for (int block = 0; block < blocks.count(); ++block) {
     for_each_cell(blocks.side(block), [&](int row, int column, Index /*place*/) {
@@ -95,20 +97,24 @@ std::string sdpa_text(const InequalityForm& form, double scale, std::string_view
   const Index last_block = form.blocks.count() + 1;
   std::string text = fmt::format("* {}\n{}\n{}\n", comment, count, last_block);
   const auto out = std::back_inserter(text);
-  for (Index block = 0; block < form.blocks.count(); ++block) fmt::format_to(out, "{} ", form.blocks.side(block));
+  for (Index block = 0; block < form.blocks.count(); ++block)
+    fmt::format_to(out, "{} ", form.blocks.side(block));
   text += "1\n";
   for (const double cost : form.cost) fmt::format_to(out, "{} ", cost * scale);
   text += "1\n";
-  const std::vector<Cell> cells = cells_of(form.blocks);
+  const std::vector<BlockCell> cells = cells_of(form.blocks);
   const auto write = [&](Index matrix, Index place, double value) {
     const auto [block, row, column] = cells[place];
     if (value == 0) return;
-    fmt::format_to(out, "{} {} {} {} {}\n", matrix, block + 1, column + 1, row + 1, value / packed_weight(row, column));
+    fmt::format_to(out, "{} {} {} {} {}\n", matrix, block + 1, column + 1, row + 1,
+                   value / packed_weight(row, column));
   };
-  for (Index place = 0; place < form.constant.size(); ++place) write(0, place, -form.constant[place]);
+  for (Index place = 0; place < form.constant.size(); ++place)
+    write(0, place, -form.constant[place]);
   if (form.offset != 0) fmt::format_to(out, "0 {} 1 1 {}\n", last_block, form.offset * scale);
   for (Index column = 0; column < form.generators.cols(); ++column) {
-    for (Eigen::SparseMatrix<double>::InnerIterator entry(form.generators, column); entry; ++entry) {
+    for (Eigen::SparseMatrix<double>::InnerIterator entry(form.generators, column); entry;
+         ++entry) {
       write(column + 1, entry.row(), entry.value());
     }
   }

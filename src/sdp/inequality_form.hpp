@@ -25,14 +25,14 @@ struct InequalityForm {
 /// Nothing if the equalities contradict one another.
 std::optional<InequalityForm> inequality_form(const Program& program);
 
-struct Cell {
+struct BlockCell {
   int block;
   int row;
   int column;
 };
 
 /// What each packed place is.
-std::vector<Cell> cells_of(const Blocks& blocks);
+std::vector<BlockCell> cells_of(const Blocks& blocks);
 
 /// In the sparse SDPA format, with the objective times `scale`.
 std::string sdpa_text(const InequalityForm& form, double scale, std::string_view comment);

@@ -12,7 +12,8 @@ void centre(const Vector& packed, Index side, double offset, Vector& centred) {
   centred.resize(packed.size());
   for (Index row = 0; row < side; ++row) {
     const auto line = Eigen::seqN(packed_size(row), row);
-    centred(line) = packed(line).array() - (std::numbers::sqrt2 * (shifts.head(row).array() + shifts[row]));
+    centred(line) =
+        packed(line).array() - (std::numbers::sqrt2 * (shifts.head(row).array() + shifts[row]));
     centred[packed_place(row, row)] = packed[packed_place(row, row)] - (2 * shifts[row]);
   }
 }
@@ -23,15 +24,20 @@ Blocks one_block(Index side) {
   return blocks;
 }
 
-/// The simple set is the nonnegative matrices. The rest is 1 1' / n plus a centred matrix of trace k - 1.
+/// The simple set is the nonnegative matrices. The rest is 1 1' / n plus a centred matrix of trace
+/// k - 1.
 class KmeansSplitting final : public Splitting {
  public:
   KmeansSplitting(const Matrix& points, Index k)
-      : side_(points.rows()), k_(k), cone_(one_block(side_), k - 1), cost_(packed_size(side_)),
+      : side_(points.rows()),
+        k_(k),
+        cone_(one_block(side_), k - 1),
+        cost_(packed_size(side_)),
         uniform_(pack(Matrix::Constant(side_, side_, 1.0 / side_))) {
     const Matrix columns = points.transpose();
     for_each_cell(side_, [&](Index row, Index column, Index place) {
-      cost_[place] = packed_weight(row, column) * (columns.col(row) - columns.col(column)).squaredNorm() / 2;
+      cost_[place] =
+          packed_weight(row, column) * (columns.col(row) - columns.col(column)).squaredNorm() / 2;
     });
     total_ = std::max(cost_.dot(uniform_), std::numeric_limits<double>::min());
     cost_ /= total_;
@@ -46,7 +52,8 @@ class KmeansSplitting final : public Splitting {
   }
 
   void project(const Vector& state, Vector& projected, bool exactly) override {
-    // No eigenvalue is below minus the norm, so this puts the constant vector out of the cone's reach.
+    // No eigenvalue is below minus the norm, so this puts the constant vector out of the cone's
+    // reach.
     centre(state, side_, -state.norm() - k_, centred_);
     cone_.project(centred_, projected, exactly);
     projected += uniform_;
@@ -84,12 +91,14 @@ class KmeansSplitting final : public Splitting {
 }  // namespace
 
 KmeansRelaxation relax_kmeans(const Matrix& points, Index k, double tolerance, Monitor& monitor) {
-  require(k >= 2 && k <= points.rows(), "k is {}; it must be from 2 to the {} points", k, points.rows());
+  require(k >= 2 && k <= points.rows(), "k is {}; it must be from 2 to the {} points", k,
+          points.rows());
   const SerialBlas serial;
   KmeansSplitting splitting(points, k);
   DouglasRachford iteration(splitting);
   const Ending ending = iteration.run({.tolerance = tolerance, .floor = 1e-6}, INFINITY, monitor);
-  return {ending, unpack(iteration.projected(), points.rows()), splitting.total() * splitting.value(),
+  return {ending, unpack(iteration.projected(), points.rows()),
+          splitting.total() * splitting.value(),
           splitting.total() * splitting.bound(iteration.dual()), iteration.steps()};
 }
 

@@ -22,7 +22,8 @@ struct Squares {
     for (Index row = 0; row < rows.rows() && weight > 0; ++row) {
       const bool couples = rows.innerVector(row).nonZeros() > 1;
       for (Sparse::InnerIterator entry(rows, row); entry; ++entry) {
-        if (couples) couplings.emplace_back(coupling_count, entry.col(), entry.value() * std::sqrt(weight));
+        if (couples)
+          couplings.emplace_back(coupling_count, entry.col(), entry.value() * std::sqrt(weight));
         if (!couples) diagonal[entry.col()] += weight * entry.value() * entry.value();
       }
       coupling_count += couples ? 1 : 0;
@@ -39,7 +40,8 @@ class LeastSquares::Factor {
  public:
   explicit Factor(const Columns& matrix) {
     constexpr Index most_dense_side = 15'000;
-    const bool fills_in = matrix.nonZeros() > 20 * matrix.rows() && 100 * matrix.nonZeros() > matrix.size();
+    const bool fills_in =
+        matrix.nonZeros() > 20 * matrix.rows() && 100 * matrix.nonZeros() > matrix.size();
     if (fills_in && matrix.rows() <= most_dense_side) dense_ = cholesky(matrix);
     if (!dense_) sparse_.compute(matrix);
   }
@@ -84,7 +86,8 @@ void LeastSquares::factor_coupled(const Sparse& couplings, const Vector& diagona
   Triplets picks;
   for (const int column : coupled_) picks.emplace_back(column, picks.size(), 1);
   const Columns rows = couplings * sparse_of(couplings.cols(), std::ssize(coupled_), picks);
-  coupled_factor_ = std::make_unique<Factor>(Columns(rows.transpose() * rows) + diagonal_matrix(diagonal(coupled_)));
+  coupled_factor_ = std::make_unique<Factor>(Columns(rows.transpose() * rows) +
+                                             diagonal_matrix(diagonal(coupled_)));
   inverse_diagonal_(coupled_).setZero();
 }
 
@@ -102,7 +105,8 @@ void LeastSquares::factor_ties() {
     const Vector response = coupled_factor_->solve(whole(coupled_));
     const double negligible = 1e-17 * response.lpNorm<Eigen::Infinity>();
     for (Index at = 0; at < response.size(); ++at) {
-      if (std::abs(response[at]) > negligible) entries.emplace_back(coupled_[at], row, response[at]);
+      if (std::abs(response[at]) > negligible)
+        entries.emplace_back(coupled_[at], row, response[at]);
     }
   }
   responses_ = sparse_of(ties_.cols(), ties_.rows(), entries);

@@ -21,8 +21,8 @@ class LeastSquares {
   /// Replaces the pull by y. Returns the multipliers: pull = hessian y + equalities' multipliers.
   Vector solve(Vector& pull, const Vector& right) const;
 
-  /// A trifle that the Hessian's diagonal also holds, so that it is never singular. Adding damping()
-  /// times an earlier y to the pull cancels it as y settles.
+  /// A trifle that the Hessian's diagonal also holds, so that it is never singular. Adding
+  /// damping() times an earlier y to the pull cancels it as y settles.
   [[nodiscard]] const Eigen::SparseVector<double>& damping() const { return damping_; }
 
   /// The dual that balances the cost with the least change to the Gram matrix.

@@ -11,13 +11,20 @@ std::optional<Dual> trace_dual(const Program& program, const LeastSquares& fitte
 
 MomentSplitting::MomentSplitting(const Program& program, const LeastSquares& fitter,
                                  std::optional<double> trace, Rounder rounder)
-    : program_(program), fitter_(fitter), trace_(trace), rounder_(std::move(rounder)), cone_(program.blocks, trace) {}
+    : program_(program),
+      fitter_(fitter),
+      trace_(trace),
+      rounder_(std::move(rounder)),
+      cone_(program.blocks, trace) {}
 
 std::pair<Vector, Vector> MomentSplitting::start() {
   y_ = Vector::Zero(program_.cost.size());
   fitter_.solve(y_, program_.right);
-  const Vector gradient = program_.minimises_norm() ? Vector(program_.norm.transpose() * (program_.norm * y_)) : program_.cost;
-  return {program_.cells * y_, fitter_.balance(gradient, Vector::Zero(program_.blocks.size())).gram};
+  const Vector gradient = program_.minimises_norm()
+                              ? Vector(program_.norm.transpose() * (program_.norm * y_))
+                              : program_.cost;
+  return {program_.cells * y_,
+          fitter_.balance(gradient, Vector::Zero(program_.blocks.size())).gram};
 }
 
 void MomentSplitting::project(const Vector& state, Vector& projected, bool exactly) {
@@ -43,15 +50,16 @@ double MomentSplitting::value() const {
 double MomentSplitting::bound(const Vector& dual) const {
   const double least = program_.blocks.least_eigenvalue(dual);
   // Without a constant trace this is an estimate, which takes the present trace for the optimum's.
-  const double loss = trace_ ? *trace_ * least : program_.blocks.trace(program_.cells * y_) * std::min(least, 0.0);
+  const double loss =
+      trace_ ? *trace_ * least : program_.blocks.trace(program_.cells * y_) * std::min(least, 0.0);
   return program_.right.dot(multipliers_) - (program_.minimises_norm() ? value() : 0) + loss;
 }
 
-std::optional<Incumbent> MomentSplitting::round() {
+std::optional<Rounded> MomentSplitting::round() {
   const auto point = rounder_ && !program_.minimises_norm() ? rounder_(y_) : std::nullopt;
   if (!point) return {};
   incumbent_ = *point;
-  return Incumbent{program_.cells * incumbent_, program_.cost.dot(incumbent_)};
+  return Rounded{program_.cells * incumbent_, program_.cost.dot(incumbent_)};
 }
 
 bool MomentSplitting::adopts_incumbent(const Vector& dual, double target) {

@@ -17,7 +17,8 @@ std::optional<Dual> trace_dual(const Program& program, const LeastSquares& fitte
 class MomentSplitting final : public Splitting {
  public:
   /// The program and its fitter outlive this.
-  MomentSplitting(const Program& program, const LeastSquares& fitter, std::optional<double> trace, Rounder rounder);
+  MomentSplitting(const Program& program, const LeastSquares& fitter, std::optional<double> trace,
+                  Rounder rounder);
 
   [[nodiscard]] const PsdCone& cone() const override { return cone_; }
   [[nodiscard]] std::pair<Vector, Vector> start() override;
@@ -25,7 +26,7 @@ class MomentSplitting final : public Splitting {
   void fit(Vector& matrix, double penalty) override;
   [[nodiscard]] double value() const override;
   [[nodiscard]] double bound(const Vector& dual) const override;
-  [[nodiscard]] std::optional<Incumbent> round() override;
+  [[nodiscard]] std::optional<Rounded> round() override;
   bool adopts_incumbent(const Vector& dual, double target) override;
 
   [[nodiscard]] const Vector& y() const { return y_; }

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "sdp/sparse_newton.hpp"
-#include "sdp/tune.hpp"
 
 namespace planted {
 namespace {
@@ -25,9 +24,12 @@ double csdp_work(const Program& program) {
   double step = unknowns * unknowns * (5e-9 + (1e-11 * unknowns));
   for (Index block = 0; block < program.blocks.count(); ++block) {
     const int* starts = program.cells.outerIndexPtr();
-    const double entries = starts[program.blocks.start(block + 1)] - starts[program.blocks.start(block)];
+    const double entries =
+        starts[program.blocks.start(block + 1)] - starts[program.blocks.start(block)];
     const auto side = static_cast<double>(program.blocks.side(block));
-    step += std::min(7e-10 * entries * entries, unknowns * (1e-9 * entries + 1e-10 * std::pow(side, 3))) + (2e-9 * std::pow(side, 3));
+    step += std::min(7e-10 * entries * entries,
+                     unknowns * (1e-9 * entries + 1e-10 * std::pow(side, 3))) +
+            (2e-9 * std::pow(side, 3));
   }
   return usual_steps * (step + (2e-9 * std::pow(program.norm.rows(), 3)));
 }
@@ -53,12 +55,14 @@ Solver::Solver(const Program& program, Monitor& monitor, Effort& effort, Rounder
 
 Solution Solver::solve(const Accuracy& accuracy) {
   const double work = interior_point_work(program_);
-  TRACE("solve m %ld cells %ld blocks %ld eq %ld ipm work %.3f trace %d t %.4f\n", program_.cost.size(), program_.blocks.size(), program_.blocks.count(), program_.right.size(), work, bool(trace_dual_), monitor_.seconds());
-  if (work <= negligible_work || (prefers_sparse_newton(program_) && work <= 10 * negligible_work)) return solve_by_interior_point(finest_tolerance);
+  if (work <= negligible_work || (prefers_sparse_newton(program_) && work <= 10 * negligible_work))
+    return solve_by_interior_point(finest_tolerance);
   const bool affordable = work <= most_interior_point_work;
   Solution solution = solve_by_splitting(accuracy, affordable ? work : INFINITY);
   if (!affordable || solution.ending != Ending::stalled) return solution;
-  Solution second = work <= 10 * negligible_work ? solve_by_interior_point(finest_tolerance) : solve_by_interior_point(accuracy.tolerance / 3, &solution);
+  Solution second = work <= 10 * negligible_work
+                        ? solve_by_interior_point(finest_tolerance)
+                        : solve_by_interior_point(accuracy.tolerance / 3, &solution);
   // Until its last steps, the interior-point method is far from the optimum.
   if (second.ending != Ending::stopped) return second;
   solution.ending = Ending::stopped;
@@ -67,7 +71,8 @@ Solution Solver::solve(const Accuracy& accuracy) {
 
 Solution Solver::solve_by_splitting(const Accuracy& accuracy, double budget) {
   if (!iteration_) iteration_.emplace(splitting_);
-  if (!((program_.equalities * splitting_.y() - program_.right).norm() < 1e-5 * (1 + splitting_.y().norm()))) {
+  if (!((program_.equalities * splitting_.y() - program_.right).norm() <
+        1e-5 * (1 + splitting_.y().norm()))) {
     return {.ending = Ending::infeasible};
   }
   Accuracy wanted = accuracy;
@@ -76,7 +81,6 @@ Solution Solver::solve_by_splitting(const Accuracy& accuracy, double budget) {
   const Ending ending = iteration_->run(wanted, budget, monitor_);
   effort_.first_order_steps += iteration_->steps() - before;
   exhausted_ = ending != Ending::solved;
-  TRACE("splitting ending %d steps %ld t %.4f\n", int(ending), iteration_->steps(), monitor_.seconds());
 
   Solution solution{.ending = ending, .y = splitting_.y()};
   Vector gram = iteration_->dual();
@@ -99,7 +103,8 @@ Solution Solver::solve_by_interior_point(double tolerance, const Solution* rough
   const auto form = inequality_form(program_);
   if (!form) return {.ending = Ending::infeasible};
   std::optional<InteriorPoint> start;
-  if (rough != nullptr && !program_.minimises_norm()) start = {rough->ending, rough->y(form->kept), rough->dual.gram};
+  if (rough != nullptr && !program_.minimises_norm())
+    start = {rough->ending, rough->y(form->kept), rough->dual.gram};
   InteriorPoint found = solve_by_csdp(*form, tolerance, start, monitor_);
   if (start && found.ending == Ending::stalled) {
     effort_.interior_point_steps += found.steps;
@@ -122,7 +127,9 @@ Solution Solver::solve_by_interior_point(double tolerance, const Solution* rough
 Solution Solver::complete(Solution solution, Vector gram) const {
   const bool is_norm = program_.minimises_norm();
   solution.value = is_norm ? (program_.norm * solution.y).norm() : program_.cost.dot(solution.y);
-  solution.dual = fitter_.balance(is_norm ? Vector(program_.norm.transpose() * solution.direction) : program_.cost, std::move(gram));
+  solution.dual = fitter_.balance(
+      is_norm ? Vector(program_.norm.transpose() * solution.direction) : program_.cost,
+      std::move(gram));
   return solution;
 }
 

@@ -30,14 +30,14 @@ class Solver {
 
   /// A later call goes on from where the last one ended.
   Solution solve(const Accuracy& accuracy);
-  Solution solve_by_splitting(const Accuracy& accuracy, double budget);
-  Solution solve_by_interior_point(double tolerance, const Solution* rough = nullptr);
 
   /// Whether a later call can do better.
   [[nodiscard]] bool can_improve() const { return !exhausted_; }
   [[nodiscard]] const std::optional<Dual>& trace_dual() const { return trace_dual_; }
 
  private:
+  Solution solve_by_splitting(const Accuracy& accuracy, double budget);
+  Solution solve_by_interior_point(double tolerance, const Solution* rough = nullptr);
   [[nodiscard]] Solution complete(Solution solution, Vector gram) const;
 
   const Program& program_;

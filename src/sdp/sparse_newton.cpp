@@ -4,7 +4,6 @@
 #include <Eigen/SparseCholesky>
 
 #include "core/parallel.hpp"
-#include "sdp/tune.hpp"
 
 // Mehrotra's predictor and corrector, on the direction of Helmberg, Kojima and Monteiro.
 namespace planted {
@@ -14,7 +13,7 @@ using Columns = Eigen::SparseMatrix<double>;
 
 constexpr Index least_blocks = 16;
 constexpr Index most_equalities = 32;
-constexpr Index most_steps = 100;
+constexpr Index most_newton_steps = 100;
 constexpr double usual_steps = 25;
 
 struct Iterate {
@@ -27,10 +26,15 @@ struct Iterate {
 class Newton {
  public:
   explicit Newton(const Program& program)
-      : program_(program), blocks_(program.blocks), identity_(blocks_.identity()), order_(identity_.sum()),
+      : program_(program),
+        blocks_(program.blocks),
+        identity_(blocks_.identity()),
+        order_(identity_.sum()),
         at_{Vector::Zero(program.cost.size()), Vector::Zero(program.right.size()), 10 * identity_,
-            10 * (1 + program.cost.tail(program.cost.size() - 1).lpNorm<Eigen::Infinity>()) * identity_},
-        grams_(blocks_.count()), inverses_(blocks_.count()) {}
+            10 * (1 + program.cost.tail(program.cost.size() - 1).lpNorm<Eigen::Infinity>()) *
+                identity_},
+        grams_(blocks_.count()),
+        inverses_(blocks_.count()) {}
 
   [[nodiscard]] const Iterate& at() const { return at_; }
 
@@ -38,9 +42,13 @@ class Newton {
   double measure() {
     slack_residual_ = program_.cells * at_.y - at_.slack;
     equality_residual_ = program_.right - program_.equalities * at_.y;
-    cost_residual_ = program_.cost - program_.cells.transpose() * at_.gram - program_.equalities.transpose() * at_.multipliers;
-    return Eigen::Array3d((slack_residual_.norm() + equality_residual_.norm()) / (1 + at_.slack.norm()), cost_residual_.norm() / (1 + program_.cost.norm()),
-                          at_.gram.dot(at_.slack) / (1 + std::abs(program_.cost.dot(at_.y)))).maxCoeff<Eigen::PropagateNaN>();
+    cost_residual_ = program_.cost - program_.cells.transpose() * at_.gram -
+                     program_.equalities.transpose() * at_.multipliers;
+    return Eigen::Array3d(
+               (slack_residual_.norm() + equality_residual_.norm()) / (1 + at_.slack.norm()),
+               cost_residual_.norm() / (1 + program_.cost.norm()),
+               at_.gram.dot(at_.slack) / (1 + std::abs(program_.cost.dot(at_.y))))
+        .maxCoeff<Eigen::PropagateNaN>();
   }
 
   /// After measure().
@@ -49,8 +57,10 @@ class Newton {
     const double gap = at_.gram.dot(at_.slack);
     const Iterate guess = direction(-at_.gram);
     const Eigen::Array2d first = reach(guess);
-    const double shrink = (at_.gram + first[1] * guess.gram).dot(at_.slack + first[0] * guess.slack) / gap;
-    const double aim = std::clamp(std::pow(shrink, 1 + (2 * first.minCoeff())), 1e-3, 1.0) * gap / order_;
+    const double shrink =
+        (at_.gram + first[1] * guess.gram).dot(at_.slack + first[0] * guess.slack) / gap;
+    const double aim =
+        std::clamp(std::pow(shrink, 1 + (2 * first.minCoeff())), 1e-3, 1.0) * gap / order_;
     const Iterate change = direction(by_block([&](Index block) -> Matrix {
       const Matrix both = blocks_.matrix(guess.gram, block) * blocks_.matrix(guess.slack, block);
       return aim * inverses_[block] - grams_[block] - both * inverses_[block];
@@ -80,11 +90,13 @@ class Newton {
     parallel_for(blocks_.count(), [&](Index block) {
       const Index side = blocks_.side(block);
       const Matrix& gram = grams_[block] = blocks_.matrix(at_.gram, block);
-      const Matrix& inverse = inverses_[block] = blocks_.matrix(at_.slack, block).llt().solve(Matrix::Identity(side, side));
+      const Matrix& inverse = inverses_[block] =
+          blocks_.matrix(at_.slack, block).llt().solve(Matrix::Identity(side, side));
       Matrix& map = maps[block] = Matrix(packed_size(side), packed_size(side));
       for_each_cell(side, [&](Index i, Index j, Index first) {
         for_each_cell(side, [&](Index k, Index l, Index second) {
-          map(second, first) = ((gram(i, k) * inverse(j, l)) + (gram(i, l) * inverse(j, k)) + (gram(j, k) * inverse(i, l)) + (gram(j, l) * inverse(i, k))) *
+          map(second, first) = ((gram(i, k) * inverse(j, l)) + (gram(i, l) * inverse(j, k)) +
+                                (gram(j, k) * inverse(i, l)) + (gram(j, l) * inverse(i, k))) *
                                packed_weight(i, j) * packed_weight(k, l) / 4;
         });
       });
@@ -94,7 +106,8 @@ class Newton {
       const Index start = blocks_.start(block);
       for (Index row = 0; row < maps[block].rows(); ++row) {
         scaling_.startVec(start + row);
-        for (Index column = 0; column < maps[block].cols(); ++column) scaling_.insertBack(start + row, start + column) = maps[block](column, row);
+        for (Index column = 0; column < maps[block].cols(); ++column)
+          scaling_.insertBack(start + row, start + column) = maps[block](column, row);
       }
     }
     scaling_.finalize();
@@ -107,14 +120,19 @@ class Newton {
 
   /// The step that clears the residuals, and whose Gram part is `aim` if its slack part is zero.
   [[nodiscard]] Iterate direction(const Vector& aim) const {
-    Iterate change{Vector::Zero(at_.y.size()), Vector::Zero(at_.multipliers.size()), slack_residual_, aim - scaling_ * slack_residual_};
+    Iterate change{Vector::Zero(at_.y.size()), Vector::Zero(at_.multipliers.size()),
+                   slack_residual_, aim - scaling_ * slack_residual_};
     // The system grows ill-conditioned, so the solution is refined.
     for (int pass = 0; pass < 3; ++pass) {
-      Vector y = solver_.solve(Vector(program_.cells.transpose() * change.gram + program_.equalities.transpose() * change.multipliers - cost_residual_));
-      const Vector multipliers = equality_solver_.solve(equality_residual_ - program_.equalities * (change.y + y));
+      Vector y = solver_.solve(Vector(program_.cells.transpose() * change.gram +
+                                      program_.equalities.transpose() * change.multipliers -
+                                      cost_residual_));
+      const Vector multipliers =
+          equality_solver_.solve(equality_residual_ - program_.equalities * (change.y + y));
       y += responses_ * multipliers;
       const Vector slack = program_.cells * y;
-      change = {change.y + y, change.multipliers + multipliers, change.slack + slack, change.gram - scaling_ * slack};
+      change = {change.y + y, change.multipliers + multipliers, change.slack + slack,
+                change.gram - scaling_ * slack};
     }
     return change;
   }
@@ -125,7 +143,9 @@ class Newton {
     Eigen::Array2Xd least(2, blocks_.count());
     parallel_for(blocks_.count(), [&](Index block) {
       for (int side = 0; const auto part : {&Iterate::slack, &Iterate::gram}) {
-        least(side++, block) = least_relative_eigenvalue(blocks_.matrix(change.*part, block), blocks_.matrix(at_.*part, block)).value_or(-INFINITY);
+        least(side++, block) = least_relative_eigenvalue(blocks_.matrix(change.*part, block),
+                                                         blocks_.matrix(at_.*part, block))
+                                   .value_or(-INFINITY);
       }
     });
     return (-least.rowwise().minCoeff() / share_of_the_way).max(1).inverse();
@@ -151,12 +171,18 @@ class Newton {
 }  // namespace
 
 double sparse_newton_work(const Program& program) {
-  if (program.blocks.count() < least_blocks || program.right.size() > most_equalities || program.minimises_norm()) return INFINITY;
-  const Vector appearances = program.cells.cwiseAbs().transpose() * Vector::Ones(program.cells.rows());
+  if (program.blocks.count() < least_blocks || program.right.size() > most_equalities ||
+      program.minimises_norm())
+    return INFINITY;
+  const Vector appearances =
+      program.cells.cwiseAbs().transpose() * Vector::Ones(program.cells.rows());
   if (appearances.minCoeff() == 0) return INFINITY;
   double step = 0;
   for (Index block = 0; block < program.blocks.count(); ++block) {
-    const auto entries = static_cast<double>(program.cells.middleRows(program.blocks.start(block), packed_size(program.blocks.side(block))).nonZeros());
+    const auto entries = static_cast<double>(
+        program.cells
+            .middleRows(program.blocks.start(block), packed_size(program.blocks.side(block)))
+            .nonZeros());
     step += 2e-5 + (entries * entries * (3e-8 + (5e-11 * entries)));
   }
   return usual_steps * step;
@@ -168,11 +194,13 @@ InteriorPoint solve_by_sparse_newton(const Program& program, double tolerance, M
   Newton newton(program);
   InteriorPoint best{Ending::stalled, newton.at().y, newton.at().gram};
   double least_error = INFINITY;
-  for (Index idle = 0; best.steps < most_steps && idle < patience; ++best.steps) {
+  for (Index idle = 0; best.steps < most_newton_steps && idle < patience; ++best.steps) {
     const double error = newton.measure();
     if (std::isnan(error)) break;
-    if (newton.at().slack.norm() > diverged) return {Ending::unbounded, best.x, best.gram, best.steps};
-    if (newton.at().gram.norm() > diverged) return {Ending::infeasible, best.x, best.gram, best.steps};
+    if (newton.at().slack.norm() > diverged)
+      return {Ending::unbounded, best.x, best.gram, best.steps};
+    if (newton.at().gram.norm() > diverged)
+      return {Ending::infeasible, best.x, best.gram, best.steps};
     idle = error < least_error || least_error > 1e-3 ? 0 : idle + 1;
     if (error < least_error) {
       least_error = error;
@@ -183,7 +211,6 @@ InteriorPoint solve_by_sparse_newton(const Program& program, double tolerance, M
     if (monitor.should_stop()) return {Ending::stopped, best.x, best.gram, best.steps};
     newton.step();
   }
-  TRACE("sparse newton steps %ld error %.1e t %.3f\n", best.steps, least_error, monitor.seconds());
   if (least_error <= 1e3 * tolerance) best.ending = Ending::solved;
   return best;
 }

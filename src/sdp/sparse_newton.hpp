@@ -3,7 +3,7 @@
 #include "sdp/csdp.hpp"
 
 // An interior-point method for programs of many small blocks, such as a chain of cliques. Their
-// Newton systems are sparse, which CSDP cannot use: at 4,000 moments it is 50 times slower.
+// Newton systems are sparse, which CSDP cannot use: its steps cost the cube of the moments.
 namespace planted {
 
 /// Seconds on a nominal core; infinite for a program that the method does not suit.

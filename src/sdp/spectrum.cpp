@@ -2,7 +2,6 @@
 
 #include "core/counting.hpp"
 #include "sdp/kernels.hpp"
-#include "sdp/tune.hpp"
 
 namespace planted {
 namespace {
@@ -11,13 +10,13 @@ namespace {
 Index krylov_depth(Index width) { return width <= 24 ? 3 : 2; }
 
 /// The rank, and spare vectors that catch rising eigenvalues before they count.
-Index followed(Index rank) {
-  return divide_up(rank + Index(6) + (rank / 8), panel_width) * panel_width;
+Index followed(double rank) {
+  return divide_up(static_cast<Index>((1.125 * rank) + 6), panel_width) * panel_width;
 }
 
 double decomposition_work(double side) { return side * (4e-7 + (side * (5e-8 + (side * 1e-10)))); }
 
-/// An orthonormal basis of what the columns add to an orthonormal basis.
+/// An orthonormal basis of what the columns add to an orthonormal basis; empty if that fails.
 Matrix new_directions(Matrix columns, const MatrixView& basis) {
   // A pass leaves errors as large as the columns were dependent, which the next one removes.
   for (int pass = 0; pass < 4; ++pass) {
@@ -36,38 +35,37 @@ Matrix new_directions(Matrix columns, const MatrixView& basis) {
 }  // namespace
 
 void Spectrum::update(const PackedView& matrix, bool exactly) {
-  const Index count = std::min(followed(rank_), pairs_.values.size());
-  if (exactly || count == 0 || 1.7 * krylov_depth(count) * followed(recent_rank_) > side_) {
-    pairs_ = eigenpairs(unpack(matrix, side_));
-    work_ += decomposition_work(side_);
-    if (side_ > 90) TRACE("F");
-    return;
+  const Index wanted = followed(recent_rank_);
+  const Index width = std::min(wanted, pairs_.values.size());
+  if (!exactly && width > 0 && 5 * krylov_depth(width) * wanted <= 3 * side_) {
+    // Rounding errors in the vectors' lengths and angles would otherwise grow from step to step.
+    const Matrix last = new_directions(pairs_.vectors.leftCols(width), Matrix(side_, 0));
+    if (last.cols() > 0) return refine(matrix, last);
   }
-  refine(matrix);
+  pairs_ = eigenpairs(unpack(matrix, side_));
+  work_ += decomposition_work(side_);
 }
 
 /// One Rayleigh-Ritz step on the block Krylov space of the vectors followed.
-void Spectrum::refine(const PackedView& matrix) {
-  const Index wanted = followed(std::max<Index>(rank_, recent_rank_));
-  Index width = std::min(wanted, pairs_.values.size());
+void Spectrum::refine(const PackedView& matrix, const Matrix& start) {
+  Index width = start.cols();
   const Index deepest = krylov_depth(width);
   Matrix basis(side_, deepest * width);
   Matrix image(side_, basis.cols());
-  // Rounding errors in the vectors' lengths and angles would otherwise grow from step to step.
-  const Matrix last = new_directions(pairs_.vectors.leftCols(width), basis.leftCols(0));
-  if (last.cols() < width) return update(matrix, true);
-  basis.leftCols(width) = last;
+  basis.leftCols(width) = start;
   Index used = 0;
   for (Index depth = 1;; ++depth) {
     image.middleCols(used, width) = packed_product(matrix, basis.middleCols(used, width));
     used += width;
     if (depth == deepest) break;
-    const Matrix added = new_directions(image.middleCols(used - width, width), basis.leftCols(used));
+    const Matrix added =
+        new_directions(image.middleCols(used - width, width), basis.leftCols(used));
     width = added.cols();
     basis.middleCols(used, width) = added;
   }
-  const auto [values, mixes] = eigenpairs(inner_products(basis.leftCols(used), image.leftCols(used)));
-  const Index kept = std::min(used, followed(wanted));
+  const auto [values, mixes] =
+      eigenpairs(inner_products(basis.leftCols(used), image.leftCols(used)));
+  const Index kept = std::min(used, followed(followed(recent_rank_)));
   pairs_ = {values.head(kept), product(basis.leftCols(used), mixes.leftCols(kept))};
   work_ += decomposition_work(used) + (1e-10 * side_ * used * (side_ + (6.0 * used)));
 }
@@ -77,10 +75,10 @@ bool Spectrum::covers(double level) const {
 }
 
 void Spectrum::write_above(double level, Eigen::Ref<Vector> packed) {
-  rank_ = (values().array() > level).count();
-  recent_rank_ = std::max<double>(rank_, 0.9 * recent_rank_);
-  const Vector roots = (values().head(rank_).array() - level).sqrt();
-  pack_outer(pairs_.vectors.leftCols(rank_) * roots.asDiagonal(), packed);
+  const Index rank = (values().array() > level).count();
+  recent_rank_ = std::max<double>(rank, 0.9 * recent_rank_);
+  const Vector roots = (values().head(rank).array() - level).sqrt();
+  pack_outer(pairs_.vectors.leftCols(rank) * roots.asDiagonal(), packed);
 }
 
 }  // namespace planted

@@ -17,16 +17,14 @@ class Spectrum {
   void write_above(double level, Eigen::Ref<Vector> packed);
 
   [[nodiscard]] const Vector& values() const { return pairs_.values; }
-  [[nodiscard]] Index rank() const { return rank_; }
   /// Of all calls so far, in seconds on a nominal core.
   [[nodiscard]] double work() const { return work_; }
 
  private:
-  void refine(const PackedView& matrix);
+  void refine(const PackedView& matrix, const Matrix& start);
 
   Index side_;
   Eigenpairs pairs_;
-  Index rank_ = 0;
   double recent_rank_ = 0;  ///< Falls slowly, as eigenvalues that sink often rise again.
   double work_ = 0;
 };

@@ -4,7 +4,6 @@
 
 #include "core/counting.hpp"
 #include "core/parallel.hpp"
-#include "sdp/tune.hpp"
 
 namespace planted {
 namespace {
@@ -13,6 +12,7 @@ constexpr Index piece_length = 4096;
 constexpr Index steps_between_assessments = 5;
 constexpr Index first_intervention = 20;
 constexpr Index most_steps = 100'000;
+constexpr double trial_share = 0.08;
 constexpr double work_per_entry = 1.5e-8;
 
 /// Interventions clear the acceleration's memory, so they come at widening intervals.
@@ -32,10 +32,13 @@ Eigen::Array2d norms_over_pieces(Index size, const Visit& visit) {
 }  // namespace
 
 DouglasRachford::DouglasRachford(Splitting& splitting)
-    : splitting_(splitting), next_adaptation_(first_intervention), next_rounding_(first_intervention) {
+    : splitting_(splitting),
+      next_adaptation_(first_intervention),
+      next_rounding_(first_intervention) {
   const auto [centre, gradient] = splitting.start();
   first_primal_norm_ = std::max(centre.norm(), 1e-9);
-  first_dual_norm_ = std::max(gradient.norm(), 1e-9);
+  // Costs are of size about 1, but the equalities may leave them no gradient.
+  first_dual_norm_ = std::max(gradient.norm(), 1e-2 / first_primal_norm_);
   // The solution is usually much longer than the centre, and a low penalty keeps the rank low.
   penalty_ = 0.05 * first_dual_norm_ / first_primal_norm_;
   state_ = centre - gradient / penalty_;
@@ -56,7 +59,8 @@ void DouglasRachford::evaluate() {
   splitting_.project(state_, projected_, std::exchange(exactly_, false));
   const Eigen::Array2d sizes = norms_over_pieces(state_.size(), [&](const auto& piece) {
     residual_(piece) = 2 * projected_(piece) - state_(piece);
-    return Eigen::Array2d(projected_(piece).squaredNorm(), (projected_(piece) - state_(piece)).squaredNorm());
+    return Eigen::Array2d(projected_(piece).squaredNorm(),
+                          (projected_(piece) - state_(piece)).squaredNorm());
   });
   primal_norm_ = sizes[0];
   dual_norm_ = penalty_ * sizes[1];
@@ -66,15 +70,17 @@ void DouglasRachford::evaluate() {
   })[0];
 }
 
-double DouglasRachford::error() const { return residual_norm_ * (dual_norm_ + (penalty_ * primal_norm_)); }
+double DouglasRachford::error() const {
+  return residual_norm_ * (dual_norm_ + (penalty_ * primal_norm_));
+}
 
 Ending DouglasRachford::run(const Accuracy& accuracy, double budget, Monitor& monitor) {
   while (!monitor.should_stop()) {
     bool intervened = false;
     if (steps_ % steps_between_assessments == 0) {
       if (!(primal_norm_ < 1e7 * first_primal_norm_)) return Ending::unbounded;
-      if (!(dual_norm_ < 1e6 * first_dual_norm_) || (seems_infeasible_ && accuracy.heeds_suspicion)) return Ending::infeasible;
-      if (steps_ % Index(TUNE(EVERY, 20)) == 0) TRACE("%ld t %.3f rho %.2e r %.2e X %.2e S %.2e rank %ld val %.8f inc %.8f err %.2e\n", steps_, monitor.seconds(), penalty_, residual_norm_, primal_norm_, dual_norm_, splitting_.cone().greatest_rank(), splitting_.value(), incumbent_, error());
+      if (!(dual_norm_ < 1e6 * first_dual_norm_) || (seems_infeasible_ && accuracy.heeds_suspicion))
+        return Ending::infeasible;
       if (closes_gap(accuracy)) return Ending::solved;
       if (is_hopeless(accuracy, budget, monitor)) return Ending::stalled;
       intervened = jump() || adapt_penalty();
@@ -90,12 +96,14 @@ bool DouglasRachford::closes_gap(const Accuracy& accuracy) {
   const double value = splitting_.value();
   if (accuracy.positive_suffices && value > 0 && splitting_.bound(dual()) > value / 4) return true;
   // The dual is often good enough long before the primal has reached the incumbent.
-  if (std::isfinite(incumbent_) && splitting_.adopts_incumbent(dual(), incumbent_ - accuracy.allowed(incumbent_))) return true;
+  if (std::isfinite(incumbent_) &&
+      splitting_.adopts_incumbent(dual(), incumbent_ - accuracy.allowed(incumbent_)))
+    return true;
   const double allowed = accuracy.allowed(value);
-  if (residual_norm_ > accuracy.tolerance * primal_norm_ || gap_per_error_ * error() > allowed) return false;
+  if (residual_norm_ > accuracy.tolerance * primal_norm_ || gap_per_error_ * error() > allowed)
+    return false;
 
   const double gap = std::abs(value - splitting_.bound(dual()));
-  TRACE("check %ld gap %.2e allowed %.2e\n", steps_, gap, allowed);
   if (gap <= allowed) return true;
   gap_per_error_ = std::min(gap, 3 * allowed) / error();
   // The residual cannot explain this gap, so the projection may have missed a direction.
@@ -105,27 +113,33 @@ bool DouglasRachford::closes_gap(const Accuracy& accuracy) {
 
 /// Judges by the pace of the last third of the steps.
 bool DouglasRachford::is_hopeless(const Accuracy& accuracy, double budget, Monitor& monitor) {
-  const double missing = std::log(std::max(residual_norm_ / (accuracy.tolerance * primal_norm_), 1.01));
+  const double missing =
+      std::log(std::max(residual_norm_ / (accuracy.tolerance * primal_norm_), 1.01));
   const double before = least_missing_.empty() ? missing : least_missing_.back();
   least_missing_.push_back(std::min(before, missing));
   monitor.advance((before - least_missing_.back()) / least_missing_.front());
 
   const double gained = least_missing_[least_missing_.size() * 2 / 3] - least_missing_.back();
-  const double work = splitting_.cone().work() + (work_per_entry * static_cast<double>(steps_ * state_.size()));
+  const double work =
+      splitting_.cone().work() + (work_per_entry * static_cast<double>(steps_ * state_.size()));
   const double whole_work = work * (1 + (least_missing_.back() / (3 * gained)));
-  if (work > 0.08 * budget && !(whole_work < budget / 2)) return true;
+  if (work > trial_share * budget && !(whole_work < budget / 2)) return true;
   return steps_ >= most_steps || (steps_ > 3000 && gained < 0.1);
 }
 
-/// The penalty converts between the primal and the dual. The rule is the geometric mean of the ratio
-/// of their sizes, which is steady, and that of their movements, which shows the one that lags.
+/// The penalty converts between the primal and the dual. The rule is the geometric mean of the
+/// ratio of their sizes, which is steady, and that of their movements, which shows the one that
+/// lags.
 bool DouglasRachford::adapt_penalty() {
   if (steps_ < next_adaptation_) return false;
   next_adaptation_ = next_after(steps_);
   Vector slack = penalty_ * (projected_ - state_);
   const double by_size = 0.5 * dual_norm_ / primal_norm_;
-  const double by_movement = last_slack_.size() == 0 ? by_size : (slack - last_slack_).norm() / (projected_ - last_primal_).norm();
-  const bool stands_still = std::abs(std::exchange(last_residual_norm_, residual_norm_) - residual_norm_) < 0.01 * residual_norm_;
+  const double by_movement =
+      last_slack_.size() == 0 ? by_size
+                              : (slack - last_slack_).norm() / (projected_ - last_primal_).norm();
+  const bool stands_still = std::abs(std::exchange(last_residual_norm_, residual_norm_) -
+                                     residual_norm_) < 0.01 * residual_norm_;
   seems_infeasible_ = stands_still && by_movement > 100 * by_size && !std::isfinite(incumbent_);
   last_slack_ = std::move(slack);
   last_primal_ = projected_;
@@ -139,7 +153,8 @@ bool DouglasRachford::adapt_penalty() {
 /// Near ties between solutions make the primal creep, which a jump to the best of them ends. A jump
 /// also discards what drives the dual, so it is repeated only once the residual stands still.
 bool DouglasRachford::jump() {
-  const bool creeps = std::isfinite(incumbent_) && anderson_->recent_change() < 0.05 * residual_norm_ && steps_ >= next_repeat_;
+  const bool creeps = std::isfinite(incumbent_) &&
+                      anderson_->recent_change() < 0.05 * residual_norm_ && steps_ >= next_repeat_;
   if (steps_ < next_rounding_ && !creeps) return false;
   if (steps_ >= next_rounding_) next_rounding_ = next_after(steps_);
   if (creeps) next_repeat_ = steps_ + (steps_ / 4);
@@ -149,7 +164,6 @@ bool DouglasRachford::jump() {
   const bool is_new = found->value + (1e-9 * std::abs(found->value)) < jumped_to_;
   if (!(is_new || creeps) || found->value > splitting_.value() + (error() / 10)) return false;
   const Vector move = found->matrix - projected_;
-  TRACE("jump %ld creeps %d\n", steps_, creeps);
   jumped_to_ = found->value;
   state_ += move;
   if (last_primal_.size() > 0) last_primal_ += move;

@@ -30,7 +30,7 @@ struct Accuracy {
 };
 
 /// A feasible matrix and its cost.
-struct Incumbent {
+struct Rounded {
   Vector matrix;
   double value;
 };
@@ -56,7 +56,7 @@ class Splitting {
   /// A bound on the optimum in floating point, from a gradient that the last fit balances.
   [[nodiscard]] virtual double bound(const Vector& dual) const = 0;
   /// A feasible matrix near the last fit, if there is a cheap way to one.
-  [[nodiscard]] virtual std::optional<Incumbent> round() { return {}; }
+  [[nodiscard]] virtual std::optional<Rounded> round() { return {}; }
   /// If the dual bounds the optimum by the target, takes the last incumbent as the solution.
   virtual bool adopts_incumbent(const Vector& /*dual*/, double /*target*/) { return false; }
 };

@@ -10,7 +10,8 @@ namespace planted {
 class Attempt {
  public:
   /// The problem, the monitor and the effort outlive this.
-  Attempt(const Problem& problem, Frame frame, const SosOptions& options, bool multiplies, Monitor& monitor, Effort& effort);
+  Attempt(const Problem& problem, Frame frame, const SosOptions& options, bool multiplies,
+          Monitor& monitor, Effort& effort);
 
   /// Unless patient, it gives up on a relaxation that seems infeasible.
   [[nodiscard]] std::optional<SosCertificate> bound(bool patient);
@@ -26,7 +27,9 @@ class Attempt {
   /// What the tolerance allows at this value, in the problem's own units.
   [[nodiscard]] double allowed(double own_value) const;
   [[nodiscard]] std::vector<Point> points() const { return search_.points(); }
-  [[nodiscard]] const std::optional<Pseudoexpectation>& pseudoexpectation() const { return pseudoexpectation_; }
+  [[nodiscard]] const std::optional<Pseudoexpectation>& pseudoexpectation() const {
+    return pseudoexpectation_;
+  }
   [[nodiscard]] bool has_every_moment() const { return has_every_moment_; }
   [[nodiscard]] const RelaxationSize& size() const { return size_; }
 

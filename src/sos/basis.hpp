@@ -34,9 +34,10 @@ struct Bases {
 };
 
 /// Throws InputError if the relaxation would not fit in memory.
-Bases choose_bases(const Model& model, const SignSymmetry& symmetry, const Plan& plan);
+Bases choose_bases(const WorkingModel& model, const SignSymmetry& symmetry, const Plan& plan);
 
 /// By degree. Those that the ring reduces or sets to zero are left out.
-std::vector<Monomial> monomials_up_to(const Model& model, const std::vector<int>& clique, int degree);
+std::vector<Monomial> monomials_up_to(const WorkingModel& model, const std::vector<int>& clique,
+                                      int degree);
 
 }  // namespace planted

@@ -21,13 +21,15 @@ void connect(const Variables& variables, Graph& graph) {
 }
 
 /// Each variable is its own neighbour.
-Graph graph_of(const Model& model) {
+Graph graph_of(const WorkingModel& model) {
   Graph graph(model.variable_count());
   for (int variable = 0; variable < std::ssize(graph); ++variable) graph[variable].insert(variable);
   for (const auto* conditions : {&model.equalities, &model.inequalities}) {
     for (const Condition& condition : *conditions) connect(condition.variables(), graph);
   }
-  const auto is_complete = [&](const auto& neighbours) { return neighbours.size() == graph.size(); };
+  const auto is_complete = [&](const auto& neighbours) {
+    return neighbours.size() == graph.size();
+  };
   if (std::ranges::all_of(graph, is_complete)) return graph;
   for (const Polynomial& part : model.objective) {
     for (const Term& term : part.terms()) connect(term.monomial, graph);
@@ -37,17 +39,18 @@ Graph graph_of(const Model& model) {
 
 }  // namespace
 
-Cliques one_clique(const Model& model) {
+Cliques one_clique(const WorkingModel& model) {
   std::vector<int> all(model.variable_count());
   std::iota(all.begin(), all.end(), 0);
   return {all};
 }
 
-Cliques sparse_cliques(const Model& model) {
+Cliques sparse_cliques(const WorkingModel& model) {
   // Eliminating the variable of fewest neighbours each time makes the graph chordal.
   Graph graph = graph_of(model);
   std::set<std::pair<std::size_t, int>> queue;
-  for (int variable = 0; variable < std::ssize(graph); ++variable) queue.emplace(graph[variable].size(), variable);
+  for (int variable = 0; variable < std::ssize(graph); ++variable)
+    queue.emplace(graph[variable].size(), variable);
   std::vector<int> order;
   while (!queue.empty() && queue.begin()->first < queue.size()) {
     const int variable = queue.extract(queue.begin()).value().second;
@@ -76,8 +79,9 @@ Cliques sparse_cliques(const Model& model) {
   return cliques;
 }
 
-double monomial_count(const Model& model, const std::vector<int>& clique, int degree) {
-  const auto real = std::ranges::count(clique, Domain::real, [&](int variable) { return model.frame.domains[variable]; });
+double monomial_count(const WorkingModel& model, const std::vector<int>& clique, int degree) {
+  const auto real = std::ranges::count(clique, Domain::real,
+                                       [&](int variable) { return model.frame.domains[variable]; });
   const auto discrete = std::ssize(clique) - real;
   double count = 0;
   for (int taken = 0; taken <= std::min<std::int64_t>(degree, discrete); ++taken) {

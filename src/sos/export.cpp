@@ -9,16 +9,24 @@ std::string to_sdpa(const Problem& problem, const SosOptions& options) {
   validate(problem, options);
   Monitor monitor({});
   Setting setting(problem, fitted_frame(problem), options);
-  const Model& model = setting.model;
+  const WorkingModel& model = setting.model;
   Relaxation relaxation(model, setting.symmetry, setting.plan, monitor);
-  require(prepare_for_bound(relaxation), "there is nothing to export: the relaxation has no finite bound at degree {}", setting.plan.degree);
+  require(prepare_for_bound(relaxation),
+          "there is nothing to export: the relaxation has no finite bound at degree {}",
+          setting.plan.degree);
   const NumericForm form(relaxation, monitor);
-  require(form.reaches_objective(), "there is nothing to export: the relaxation has no finite bound at degree {}", setting.plan.degree);
+  require(form.reaches_objective(),
+          "there is nothing to export: the relaxation has no finite bound at degree {}",
+          setting.plan.degree);
   const auto inequalities = inequality_form(form.bound_program());
-  require(inequalities.has_value(), "there is nothing to export: the equalities contradict one another at degree {}", setting.plan.degree);
-  const std::string_view meaning = model.goal() == Goal::maximize ? "minus the relaxation's value" : "the relaxation's value";
+  require(inequalities.has_value(),
+          "there is nothing to export: the equalities contradict one another at degree {}",
+          setting.plan.degree);
+  const std::string_view meaning =
+      model.goal() == Goal::maximize ? "minus the relaxation's value" : "the relaxation's value";
   return sdpa_text(*inequalities, model.objective.empty() ? 0 : model.unit.get_d(),
-                   fmt::format("Moment relaxation of degree {}. The minimum is {}.", setting.plan.degree, meaning));
+                   fmt::format("Moment relaxation of degree {}. The minimum is {}.",
+                               setting.plan.degree, meaning));
 }
 
 }  // namespace planted

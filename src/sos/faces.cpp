@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 
-#include "sdp/tune.hpp"
 #include "sos/numbers.hpp"
 
 namespace planted {
@@ -17,10 +16,14 @@ Signs signs_of(const mpq_class& number) { return number > 0 ? positive : negativ
 
 class ZeroFinder {
  public:
-  ZeroFinder(const Relaxation& relaxation, const Polynomial& exact, const std::vector<Polynomial>& free)
-      : relaxation_(relaxation), wanted_(relaxation.moments().size(), none), free_(wanted_.size(), none) {
+  ZeroFinder(const Relaxation& relaxation, const Polynomial& exact,
+             const std::vector<Polynomial>& free)
+      : relaxation_(relaxation),
+        wanted_(relaxation.moments().size(), none),
+        free_(wanted_.size(), none) {
     for (const Term& term : exact.terms()) {
-      if (const int moment = relaxation.find(term.monomial); moment >= 0) wanted_[moment] = signs_of(term.coefficient);
+      if (const int moment = relaxation.find(term.monomial); moment >= 0)
+        wanted_[moment] = signs_of(term.coefficient);
     }
     for (const Polynomial& polynomial : free) {
       for (const Term& term : polynomial.terms()) {
@@ -70,12 +73,15 @@ class ZeroFinder {
 
   /// Terms of one sign that add up to zero are all zero.
   bool drop(const std::vector<unsigned char>& offered) {
-    const auto is_forced = [&](Forms::Entry entry) { return offered[entry.moment] != both && wanted_[entry.moment] == none; };
+    const auto is_forced = [&](Forms::Entry entry) {
+      return offered[entry.moment] != both && wanted_[entry.moment] == none;
+    };
     bool dropped = false;
     for (std::size_t at = 0; const Block& block : relaxation_.blocks()) {
       auto& kept = kept_[at++];
       for (int row = 0; row < block.side(); ++row) {
-        if (kept[row] == 0 || std::ranges::none_of(block.cells[packed_place(row, row)], is_forced)) continue;
+        if (kept[row] == 0 || std::ranges::none_of(block.cells[packed_place(row, row)], is_forced))
+          continue;
         kept[row] = 0;
         dropped = true;
       }
@@ -94,7 +100,10 @@ std::optional<std::vector<ExactRow>> exact_complement(const Matrix& columns) {
   const Index rank = columns.cols();
   const Eigen::FullPivLU<Matrix> pivoting(columns.transpose());
   const auto& order = pivoting.permutationQ().indices();
-  const Matrix reduced = Matrix(columns(order.head(rank), Eigen::all)).transpose().fullPivLu().solve(columns.transpose());
+  const Matrix reduced = Matrix(columns(order.head(rank), Eigen::all))
+                             .transpose()
+                             .fullPivLu()
+                             .solve(columns.transpose());
   std::vector<int> others(order.begin() + rank, order.end());
   std::ranges::sort(others);
   for (const double tolerance : {1e-7, 1e-5, 3e-4, 4e-3, 2e-2}) {
@@ -116,7 +125,8 @@ std::optional<std::vector<ExactRow>> exact_complement(const Matrix& columns) {
 /// Levels in the gaps of the spectrum, lowest first.
 std::vector<double> gap_levels(const std::vector<Eigenpairs>& spectra) {
   std::vector<double> values{0};
-  for (const Eigenpairs& spectrum : spectra) values.insert(values.end(), spectrum.values.begin(), spectrum.values.end());
+  for (const Eigenpairs& spectrum : spectra)
+    values.insert(values.end(), spectrum.values.begin(), spectrum.values.end());
   std::erase_if(values, [](double value) { return std::isnan(value); });
   std::ranges::sort(values);
   const double noise = 1e-7 * values.back();
@@ -129,15 +139,18 @@ std::vector<double> gap_levels(const std::vector<Eigenpairs>& spectra) {
 
 }  // namespace
 
-bool drop_forced_zeros(Relaxation& relaxation, const Polynomial& exact, const std::vector<Polynomial>& free) {
+bool drop_forced_zeros(Relaxation& relaxation, const Polynomial& exact,
+                       const std::vector<Polynomial>& free) {
   const auto face = ZeroFinder(relaxation, exact, free).find();
   if (face) relaxation.restrict(*face);
   return face.has_value();
 }
 
-std::vector<Face> guess_faces(const Relaxation& relaxation, const Blocks& blocks, const Vector& moment_matrix) {
+std::vector<Face> guess_faces(const Relaxation& relaxation, const Blocks& blocks,
+                              const Vector& moment_matrix) {
   std::vector<Eigenpairs> spectra;
-  for (Index block = 0; block < std::ssize(relaxation.blocks()); ++block) spectra.push_back(eigenpairs(blocks.matrix(moment_matrix, block)));
+  for (Index block = 0; block < std::ssize(relaxation.blocks()); ++block)
+    spectra.push_back(eigenpairs(blocks.matrix(moment_matrix, block)));
   std::vector<Face> faces;
   for (const double level : gap_levels(spectra)) {
     Face face;
@@ -146,8 +159,8 @@ std::vector<Face> guess_faces(const Relaxation& relaxation, const Blocks& blocks
       const Index rank = (spectra[at].values.array() > level).count();
       if (rank == 0) continue;
       const Eigen::Map<const Vector> weights(block.weights.data(), block.side());
-      auto basis = exact_complement(weights.cwiseInverse().asDiagonal() * spectra[at].vectors.leftCols(rank));
-      TRACE("level %.1e block %d side %d rank %ld simple %d\n", level, at, block.side(), rank, bool(basis));
+      auto basis = exact_complement(weights.cwiseInverse().asDiagonal() *
+                                    spectra[at].vectors.leftCols(rank));
       if (basis) face.emplace(at, std::move(*basis));
     }
     if (!face.empty() && (faces.empty() || face != faces.back())) faces.push_back(std::move(face));

@@ -12,10 +12,12 @@ using Face = std::map<int, std::vector<ExactRow>>;  ///< For Relaxation::restric
 /// Drops the basis elements whose diagonal entries the coefficients of the polynomials force to
 /// zero. Returns false if one is forced below zero, so that there is no proof. The first polynomial
 /// has to be matched exactly, and any multiples of the rest may be added.
-bool drop_forced_zeros(Relaxation& relaxation, const Polynomial& exact, const std::vector<Polynomial>& free);
+bool drop_forced_zeros(Relaxation& relaxation, const Polynomial& exact,
+                       const std::vector<Polynomial>& free);
 
 /// Exact guesses at the face, boldest first, from a moment matrix of margin zero: its range is in
 /// the kernel of every Gram matrix. A wrong guess can only make the proof fail.
-std::vector<Face> guess_faces(const Relaxation& relaxation, const Blocks& blocks, const Vector& moment_matrix);
+std::vector<Face> guess_faces(const Relaxation& relaxation, const Blocks& blocks,
+                              const Vector& moment_matrix);
 
 }  // namespace planted

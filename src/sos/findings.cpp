@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "sdp/tune.hpp"
 #include "sos/pseudoexpectation.hpp"
 
 namespace planted {
@@ -24,7 +23,8 @@ void Findings::begin_relaxation(Attempt& attempt) {
 void Findings::take_points(const Attempt& attempt) {
   std::vector<Point> points = attempt.points();
   if (points.empty()) return;
-  const double gain = points_.empty() ? INFINITY : sign() * (points_.front().value - points.front().value);
+  const double gain =
+      points_.empty() ? INFINITY : sign() * (points_.front().value - points.front().value);
   const double tie = attempt.allowed(points.front().value);
   if (gain > tie || (gain >= -tie && points.size() >= points_.size())) points_ = std::move(points);
 }
@@ -35,11 +35,11 @@ bool Findings::take(Attempt& attempt, std::optional<SosCertificate> certificate)
     if (goal() == Goal::feasibility && attempt.pseudoexpectation()) chosen_ = &attempt;
     return false;
   }
-  const auto bound = certificate->bound ? std::optional(certificate->bound->rounded(-sign()) + 0.0) : std::nullopt;
+  const auto bound =
+      certificate->bound ? std::optional(certificate->bound->rounded(-sign()) + 0.0) : std::nullopt;
   if (bound && bound_ && sign() * (*bound - *bound_) < 0) return false;
   monitor_.begin_stage("checking");
   if (!verify(*certificate, problem_).accepted) return false;
-  TRACE("verified t %.4f\n", monitor_.seconds());
   bound_ = bound;
   certificate_ = std::move(certificate);
   chosen_ = &attempt;
@@ -51,12 +51,15 @@ void Findings::take_bound(Attempt& attempt, std::optional<SosCertificate> certif
   const BoundProof& proof = attempt.proof();
   if (improves) estimate_.reset();
   if (!proof.estimate || proof.largest_moment > largest_sound_moment) return;
-  const Model& model = attempt.setting().model;
+  const WorkingModel& model = attempt.setting().model;
   const double estimate = model.unscaled(*proof.estimate) + 0.0;
   const double slack = sharp_gap * attempt.allowed(estimate);
-  const bool converged = proof.ending == Ending::solved || std::abs(estimate - model.unscaled(proof.bound)) <= slack;
+  const bool converged =
+      proof.ending == Ending::solved || std::abs(estimate - model.unscaled(proof.bound)) <= slack;
   // A relaxation's value lies between every bound and every point's value.
-  const bool fits = (points_.empty() || sign() * (estimate - points_.front().value) <= 100 * slack) && (!bound_ || sign() * (*bound_ - estimate) <= slack);
+  const bool fits =
+      (points_.empty() || sign() * (estimate - points_.front().value) <= 100 * slack) &&
+      (!bound_ || sign() * (*bound_ - estimate) <= slack);
   if (!converged || !fits || (estimate_ && estimate_is_current_)) return;
   estimate_ = estimate;
   estimate_is_current_ = true;
@@ -71,7 +74,8 @@ bool Findings::is_attained() const {
 }
 
 bool Findings::has_counterexample() const {
-  return goal() == Goal::prove && !points_.empty() && points_.front().value < -attained_gap * chosen_->allowed(0);
+  return goal() == Goal::prove && !points_.empty() &&
+         points_.front().value < -attained_gap * chosen_->allowed(0);
 }
 
 std::optional<double> Findings::likely_value() const {
@@ -79,15 +83,18 @@ std::optional<double> Findings::likely_value() const {
 }
 
 bool Findings::is_settled() const {
-  return is_attained() || has_counterexample() || (certificate_ && (!bound_ || goal() == Goal::prove));
+  return is_attained() || has_counterexample() ||
+         (certificate_ && (!bound_ || goal() == Goal::prove));
 }
 
 bool Findings::is_sharp() const {
-  return is_settled() || (bound_ && estimate_ && estimate_is_current_ && std::abs(*estimate_ - *bound_) <= sharp_gap * chosen_->allowed(*bound_));
+  return is_settled() || (bound_ && estimate_ && estimate_is_current_ &&
+                          std::abs(*estimate_ - *bound_) <= sharp_gap * chosen_->allowed(*bound_));
 }
 
 SosResult Findings::result(const SosOptions& options) const {
-  SosResult result{.problem = problem_, .settings = options, .certificate = certificate_, .bound = bound_};
+  SosResult result{
+      .problem = problem_, .settings = options, .certificate = certificate_, .bound = bound_};
   if (chosen_ == nullptr) return result;
   const Plan& plan = chosen_->setting().plan;
   result.settings.degree = plan.degree;
@@ -98,7 +105,8 @@ SosResult Findings::result(const SosOptions& options) const {
   if (!certificate_ && estimate_) result.outcome = Outcome::numerical_only;
   result.estimate = estimate_;
   if (is_attained()) result.minimizers = points_;
-  if (!points_.empty() && (goal() != Goal::prove || has_counterexample())) result.best_point = points_.front();
+  if (!points_.empty() && (goal() != Goal::prove || has_counterexample()))
+    result.best_point = points_.front();
   if (is_attained() && (!chosen_->has_every_moment() || !chosen_->pseudoexpectation())) {
     result.pseudoexpectation = expectation_over(problem_, points_, plan.degree);
   } else if (estimate_ || goal() == Goal::feasibility || goal() == Goal::prove || is_attained()) {

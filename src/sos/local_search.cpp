@@ -59,7 +59,8 @@ bool is_interval(const Constraint& constraint) {
 mpq_class largest_coefficient(const Constraint& constraint) {
   mpq_class largest = 0;
   for (const Polynomial& entry : constraint.entries) {
-    for (const Term& term : entry.terms()) largest = std::max(largest, mpq_class(abs(term.coefficient)));
+    for (const Term& term : entry.terms())
+      largest = std::max(largest, mpq_class(abs(term.coefficient)));
   }
   return largest == 0 ? 1 : largest;
 }
@@ -92,7 +93,8 @@ double FloatPolynomial::value(const Vector& point) const {
 }
 
 double FloatPolynomial::value(const Vector& point, double weight, Vector& gradient) const {
-  std::array<double, most_degree> before;  // NOLINT(*-member-init): each is written before it is read.
+  std::array<double, most_degree>
+      before;  // NOLINT(*-member-init): each is written before it is read.
   double total = constant_;
   const char16_t* stem = stems_.data();
   for (std::size_t term = 0; const auto [stem_length, terms] : runs_) {
@@ -124,18 +126,21 @@ FloatPolynomial FloatPolynomial::absolute() const {
   return copy;
 }
 
-FloatConstraint::FloatConstraint(const Constraint& constraint, const mpq_class& unit) : relation_(constraint.relation), side_(constraint.side()) {
+FloatConstraint::FloatConstraint(const Constraint& constraint, const mpq_class& unit)
+    : relation_(constraint.relation), side_(constraint.side()) {
   entries_.reserve(constraint.entries.size());
   for (const Polynomial& entry : constraint.entries) entries_.emplace_back(entry, unit);
 }
 
 double FloatConstraint::value(const Vector& point, Vector* gradient) const {
-  if (side_ == 1) return gradient == nullptr ? entries_[0].value(point) : entries_[0].value(point, 1, *gradient);
+  if (side_ == 1)
+    return gradient == nullptr ? entries_[0].value(point) : entries_[0].value(point, 1, *gradient);
   Matrix matrix(side_, side_);
   for (int cell = 0; cell < matrix.size(); ++cell) matrix(cell) = entries_[cell].value(point);
   const auto [values, vectors] = eigenpairs(matrix);
   for (int cell = 0; cell < matrix.size() && gradient != nullptr; ++cell) {
-    entries_[cell].value(point, vectors(cell / side_, side_ - 1) * vectors(cell % side_, side_ - 1), *gradient);
+    entries_[cell].value(point, vectors(cell / side_, side_ - 1) * vectors(cell % side_, side_ - 1),
+                         *gradient);
   }
   return values[side_ - 1];
 }
@@ -145,7 +150,7 @@ double FloatConstraint::violation(const Vector& point) const {
   return is_equality() || !(at >= 0) ? std::abs(at) : 0;
 }
 
-LocalSearch::LocalSearch(const Model& model)
+LocalSearch::LocalSearch(const WorkingModel& model)
     : domains_(model.frame.domains),
       objective_(model.objective.empty() ? Polynomial() : model.objective.front()),
       floor_(model.floor()),
@@ -155,17 +160,23 @@ LocalSearch::LocalSearch(const Model& model)
   }
   // The problem's own constraints, since the model has none for what its ring applies.
   Problem intervals{.variables = model.problem.variables};
-  for (int variable = 0; variable < std::ssize(domains_); ++variable) intervals.variables[variable].domain = domains_[variable];
+  for (int variable = 0; variable < std::ssize(domains_); ++variable)
+    intervals.variables[variable].domain = domains_[variable];
   for (const Constraint& stated : model.problem.constraints) {
     Condition condition{stated};
-    for (Polynomial& entry : condition.constraint.entries) entry = substitute(entry, model.frame.x_of_z);
+    for (Polynomial& entry : condition.constraint.entries)
+      entry = substitute(entry, model.frame.x_of_z);
     const std::vector<int> variables = condition.variables();
-    for (const int variable : variables) checks_of_[variable].push_back(static_cast<int>(checks_.size()));
-    const bool has_real = std::ranges::any_of(variables, [&](int variable) { return domains_[variable] == Domain::real; });
+    for (const int variable : variables)
+      checks_of_[variable].push_back(static_cast<int>(checks_.size()));
+    const bool has_real = std::ranges::any_of(
+        variables, [&](int variable) { return domains_[variable] == Domain::real; });
     const bool bounds_one = variables.size() == 1 && is_interval(condition.constraint);
     if (has_real && !bounds_one) steering_.push_back(static_cast<int>(checks_.size()));
     if (bounds_one) intervals.constraints.push_back(condition.constraint);
-    checks_.push_back({FloatConstraint(condition.constraint, largest_coefficient(condition.constraint)), has_real ? real_tolerance : discrete_tolerance});
+    checks_.push_back(
+        {FloatConstraint(condition.constraint, largest_coefficient(condition.constraint)),
+         has_real ? real_tolerance : discrete_tolerance});
   }
   const std::vector<Range> ranges = implied_ranges(intervals);
   // An unbounded descent has to end somewhere, and a counterexample is best kept small.
@@ -180,9 +191,12 @@ LocalSearch::LocalSearch(const Model& model)
 double LocalSearch::work() const {
   const auto count = static_cast<double>(domains_.size());
   const auto checks = static_cast<double>(checks_.size());
-  const double evaluation = (2e-9 * static_cast<double>(objective_.size())) + (checks * (1e-7 + (1e-9 * count)));
+  const double evaluation =
+      (2e-9 * static_cast<double>(objective_.size())) + (checks * (1e-7 + (1e-9 * count)));
   if (reals_.empty()) return (evaluation + (checks * 3e-7)) * (1 + (count / 4));
-  return reals_.size() <= most_dense_variables ? 40 * (evaluation + (1e-9 * count * count * (count + checks))) : 500 * evaluation;
+  return reals_.size() <= most_dense_variables
+             ? 40 * (evaluation + (1e-9 * count * count * (count + checks)))
+             : 500 * evaluation;
 }
 
 double LocalSearch::flipped(int variable, double value) const {
@@ -193,7 +207,8 @@ double LocalSearch::flipped(int variable, double value) const {
 void LocalSearch::flip_down(Vector& point) const {
   const auto violation_at = [&](int variable) {
     double total = 0;
-    for (const int check : checks_of_[variable]) total += checks_[check].constraint.violation(point);
+    for (const int check : checks_of_[variable])
+      total += checks_[check].constraint.violation(point);
     return total;
   };
   for (Index step = 0; step < 10 * point.size(); ++step) {
@@ -206,7 +221,8 @@ void LocalSearch::flip_down(Vector& point) const {
       const double old = std::exchange(point[variable], flipped(variable, point[variable]));
       const double worse = violation_at(variable) - before;
       // The objective is linear in each discrete variable.
-      const std::pair change{std::abs(worse) > discrete_tolerance ? worse : 0, gradient[variable] * (point[variable] - old)};
+      const std::pair change{std::abs(worse) > discrete_tolerance ? worse : 0,
+                             gradient[variable] * (point[variable] - old)};
       point[variable] = old;
       if (change < best) std::tie(best, chosen) = std::pair(change, variable);
     }
@@ -216,7 +232,8 @@ void LocalSearch::flip_down(Vector& point) const {
 }
 
 void LocalSearch::slide_down(Vector& point) const {
-  const auto equalities = std::ranges::count_if(steering_, [&](int check) { return checks_[check].constraint.is_equality(); });
+  const auto equalities = std::ranges::count_if(
+      steering_, [&](int check) { return checks_[check].constraint.is_equality(); });
   const bool constrained = !steering_.empty();
   const bool dense = reals_.size() <= most_dense_variables && equalities <= std::ssize(reals_);
   const Optimiser inner = make_optimiser(dense ? NLOPT_LD_SLSQP : NLOPT_LD_LBFGS, reals_.size());
@@ -225,15 +242,20 @@ void LocalSearch::slide_down(Vector& point) const {
   nlopt_opt optimiser = dense || !constrained ? inner.get() : outer.get();
 
   std::deque<Restricted> functions;
-  const auto restricted = [&](const auto& function) { return &functions.emplace_back(Restricted{reals_, point, function}); };
+  const auto restricted = [&](const auto& function) {
+    return &functions.emplace_back(Restricted{reals_, point, function});
+  };
   Vector values = point(reals_);
-  for (Index at = 0; at < values.size(); ++at) values[at] = std::clamp(values[at], lows_[at], highs_[at]);
+  for (Index at = 0; at < values.size(); ++at)
+    values[at] = std::clamp(values[at], lows_[at], highs_[at]);
   point(reals_) = values;
   // The first step is as long as the gradient, so a steep objective would throw it far away.
   Vector slope = Vector::Zero(point.size());
   objective_.value(point, 1, slope);
   const double scale = 1 / std::max(1.0, slope.lpNorm<Eigen::Infinity>());
-  nlopt_set_min_objective(optimiser, Restricted::call, restricted([&](Vector& gradient) { return scale * objective_.value(point, scale, gradient); }));
+  nlopt_set_min_objective(optimiser, Restricted::call, restricted([&](Vector& gradient) {
+                            return scale * objective_.value(point, scale, gradient);
+                          }));
   nlopt_set_lower_bounds(optimiser, lows_.data());
   nlopt_set_upper_bounds(optimiser, highs_.data());
   for (const int number : steering_) {
@@ -244,7 +266,8 @@ void LocalSearch::slide_down(Vector& point) const {
       gradient = -gradient;
       return -value;
     };
-    const auto add = check.constraint.is_equality() ? nlopt_add_equality_constraint : nlopt_add_inequality_constraint;
+    const auto add = check.constraint.is_equality() ? nlopt_add_equality_constraint
+                                                    : nlopt_add_inequality_constraint;
     add(optimiser, Restricted::call, restricted(negated), real_tolerance / 10);
   }
   double reached = 0;
@@ -253,7 +276,7 @@ void LocalSearch::slide_down(Vector& point) const {
   point(reals_) = values;
 }
 
-std::optional<Candidate> LocalSearch::descend(Vector start) const {
+std::optional<LocalMinimum> LocalSearch::descend(Vector start) const {
   if (!start.allFinite()) return {};
   for (int variable = 0; variable < start.size(); ++variable) {
     if (domains_[variable] == Domain::spin) start[variable] = start[variable] < 0 ? -1 : 1;
@@ -267,8 +290,9 @@ std::optional<Candidate> LocalSearch::descend(Vector start) const {
   const auto holds = [&](const Check& check) {
     return check.constraint.violation(start) <= check.tolerance;
   };
-  if (!std::isfinite(value) || !start.allFinite() || !std::ranges::all_of(checks_, holds)) return {};
-  return Candidate{std::move(start), value};
+  if (!std::isfinite(value) || !start.allFinite() || !std::ranges::all_of(checks_, holds))
+    return {};
+  return LocalMinimum{std::move(start), value};
 }
 
 }  // namespace planted

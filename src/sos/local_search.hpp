@@ -49,7 +49,7 @@ class FloatConstraint {
 };
 
 /// A feasible point in working variables, with its scaled objective.
-struct Candidate {
+struct LocalMinimum {
   Vector point;
   double value;
 };
@@ -58,10 +58,10 @@ struct Candidate {
 /// otherwise by NLopt on the real ones.
 class LocalSearch {
  public:
-  explicit LocalSearch(const Model& model);
+  explicit LocalSearch(const WorkingModel& model);
 
   /// Safe from several threads.
-  [[nodiscard]] std::optional<Candidate> descend(Vector start) const;
+  [[nodiscard]] std::optional<LocalMinimum> descend(Vector start) const;
   [[nodiscard]] bool has_reals() const { return !reals_.empty(); }
   /// Of one descent, in seconds on a nominal core.
   [[nodiscard]] double work() const;

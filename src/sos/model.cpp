@@ -13,13 +13,15 @@ namespace {
 /// Only the domains and the zero products matter to a ring, and a shift ends the latter.
 Ring ring_in(const Problem& problem, const Frame& frame) {
   Problem rules{.variables = problem.variables};
-  for (std::size_t at = 0; at < frame.domains.size(); ++at) rules.variables[at].domain = frame.domains[at];
+  for (std::size_t at = 0; at < frame.domains.size(); ++at)
+    rules.variables[at].domain = frame.domains[at];
   const Ring own(problem);
   for (const Constraint& constraint : problem.constraints) {
     const Polynomial& zero = constraint.entries.front();
     if (constraint.relation != Relation::zero || zero.terms().size() != 1) continue;
     // The checker knows a product to be zero only if its own ring does.
-    if (own.reduce(zero).is_zero()) rules.constraints.push_back({Relation::zero, {substitute(zero, frame.x_of_z)}});
+    if (own.reduce(zero).is_zero())
+      rules.constraints.push_back({Relation::zero, {substitute(zero, frame.x_of_z)}});
   }
   return Ring(rules);
 }
@@ -29,7 +31,8 @@ mpq_class normalise(std::vector<Polynomial>& polynomials, std::size_t least_degr
   std::optional<double> largest;
   for (const Polynomial& polynomial : polynomials) {
     for (const Term& term : polynomial.terms()) {
-      if (term.monomial.size() >= least_degree) largest = std::max(largest, std::optional(log2_size(term.coefficient)));
+      if (term.monomial.size() >= least_degree)
+        largest = std::max(largest, std::optional(log2_size(term.coefficient)));
     }
   }
   if (!largest) return least_degree > 0 ? normalise(polynomials, 0) : 1;
@@ -63,7 +66,8 @@ void multiply_opposite_bounds(std::vector<Condition>& inequalities, const Ring& 
     condition.sources.push_back(first.sources.front());
     first.constraint.entries.clear();
   }
-  std::erase_if(inequalities, [](const Condition& condition) { return condition.constraint.entries.empty(); });
+  std::erase_if(inequalities,
+                [](const Condition& condition) { return condition.constraint.entries.empty(); });
 }
 
 void add_products(std::vector<Condition>& inequalities, const Ring& ring, int degree) {
@@ -72,9 +76,14 @@ void add_products(std::vector<Condition>& inequalities, const Ring& ring, int de
     for (std::size_t second = 1; second < first; ++second) {
       const Condition& left = inequalities[first];
       const Condition& right = inequalities[second];
-      if (left.constraint.side() > 1 || right.constraint.side() > 1 || left.degree() + right.degree() > degree) continue;
-      const Polynomial product = ring.reduce(left.constraint.entries.front() * right.constraint.entries.front());
-      if (!product.is_zero()) inequalities.push_back({{Relation::nonnegative, {product}}, {left.sources.front(), right.sources.front()}});
+      if (left.constraint.side() > 1 || right.constraint.side() > 1 ||
+          left.degree() + right.degree() > degree)
+        continue;
+      const Polynomial product =
+          ring.reduce(left.constraint.entries.front() * right.constraint.entries.front());
+      if (!product.is_zero())
+        inequalities.push_back(
+            {{Relation::nonnegative, {product}}, {left.sources.front(), right.sources.front()}});
     }
   }
 }
@@ -93,7 +102,7 @@ std::vector<int> Condition::variables() const {
   return {found.begin(), found.end()};
 }
 
-Model::Model(const Problem& original, Frame working_frame, int product_degree)
+WorkingModel::WorkingModel(const Problem& original, Frame working_frame, int product_degree)
     : problem(original), frame(std::move(working_frame)), ring(ring_in(original, frame)) {
   const Ring own(problem);
   const auto convert = [&](const Polynomial& polynomial) {
@@ -109,20 +118,23 @@ Model::Model(const Problem& original, Frame working_frame, int product_degree)
     auto& entries = condition.constraint.entries;
     std::ranges::transform(entries, entries.begin(), convert);
     if (std::ranges::all_of(entries, &Polynomial::is_zero)) continue;
-    (condition.constraint.relation == Relation::zero ? equalities : inequalities).push_back(std::move(condition));
+    (condition.constraint.relation == Relation::zero ? equalities : inequalities)
+        .push_back(std::move(condition));
   }
   if (product_degree > 0) {
     add_products(inequalities, ring, product_degree);
-  } else if (std::ranges::any_of(objective, [](const Polynomial& part) { return part.degree() > 1; })) {
+  } else if (std::ranges::any_of(objective,
+                                 [](const Polynomial& part) { return part.degree() > 1; })) {
     // A linear objective needs no even moments, and keeps the relaxation of the literature.
     multiply_opposite_bounds(inequalities, ring);
   }
   for (auto* conditions : {&inequalities, &equalities}) {
-    for (Condition& condition : *conditions) condition.unit = normalise(condition.constraint.entries, 0);
+    for (Condition& condition : *conditions)
+      condition.unit = normalise(condition.constraint.entries, 0);
   }
 }
 
-int Model::least_degree() const {
+int WorkingModel::least_degree() const {
   int degree = 1;
   for (const Polynomial& polynomial : objective) degree = std::max(degree, polynomial.degree());
   for (const auto* conditions : {&inequalities, &equalities}) {
@@ -131,7 +143,7 @@ int Model::least_degree() const {
   return degree + (degree % 2);
 }
 
-double Model::unscaled(double value) const {
+double WorkingModel::unscaled(double value) const {
   return (goal() == Goal::maximize ? -value : value) * unit.get_d();
 }
 

@@ -16,9 +16,9 @@ struct Condition {
 };
 
 /// A problem in a frame: reduced by its ring, with coefficients near 1, and always minimising.
-struct Model {
+struct WorkingModel {
   /// The problem outlives this. Products of pairs of inequalities are added up to `product_degree`.
-  Model(const Problem& original, Frame working_frame, int product_degree = 0);
+  WorkingModel(const Problem& original, Frame working_frame, int product_degree = 0);
 
   /// The least even degree that states it.
   [[nodiscard]] int least_degree() const;

@@ -21,7 +21,8 @@ mpq_class floor_to(const mpq_class& number, const mpq_class& step) {
 double log2_size(const mpq_class& number) {
   long top = 0;
   long bottom = 0;
-  const double ratio = mpz_get_d_2exp(&top, number.get_num_mpz_t()) / mpz_get_d_2exp(&bottom, number.get_den_mpz_t());
+  const double ratio = mpz_get_d_2exp(&top, number.get_num_mpz_t()) /
+                       mpz_get_d_2exp(&bottom, number.get_den_mpz_t());
   return std::log2(std::abs(ratio)) + static_cast<double>(top - bottom);
 }
 
@@ -43,7 +44,8 @@ std::optional<mpq_class> simple_fraction(double number, double tolerance) {
   std::pair<double, double> before{0, 1};
   while (true) {
     const double whole = std::floor(rest);
-    before = std::exchange(fraction, {(whole * fraction.first) + before.first, (whole * fraction.second) + before.second});
+    before = std::exchange(fraction, {(whole * fraction.first) + before.first,
+                                      (whole * fraction.second) + before.second});
     const auto [top, bottom] = fraction;
     if (!(bottom <= largest)) return {};
     if (std::abs((top / bottom) - number) <= tolerance) return mpq_class(top) / mpq_class(bottom);

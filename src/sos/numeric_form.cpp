@@ -15,7 +15,9 @@ void append_row(Sparse& rows, const Vector& row) {
 }  // namespace
 
 NumericForm::NumericForm(const Relaxation& relaxation, Monitor& monitor)
-    : relaxation_(relaxation), span_(relaxation, monitor), columns_(relaxation.moments().size(), -1) {
+    : relaxation_(relaxation),
+      span_(relaxation, monitor),
+      columns_(relaxation.moments().size(), -1) {
   for (int moment = 0; moment < std::ssize(columns_); ++moment) {
     if (!span_.is_independent(moment)) continue;
     columns_[moment] = static_cast<int>(column_moments_.size());
@@ -47,11 +49,13 @@ NumericForm::NumericForm(const Relaxation& relaxation, Monitor& monitor)
   shared_.right = Vector::Unit(equalities.count() + 1, equalities.count());
 }
 
-void NumericForm::add_rows(const Forms& forms, const std::vector<double>& scales, Sparse& rows, Index first) const {
+void NumericForm::add_rows(const Forms& forms, const std::vector<double>& scales, Sparse& rows,
+                           Index first) const {
   for (Index at = 0; at < forms.count(); ++at) {
     rows.startVec(first + at);
     for (const auto [moment, coefficient] : forms[at]) {
-      if (columns_[moment] >= 0) rows.insertBack(first + at, columns_[moment]) = scales[at] * pool_[coefficient];
+      if (columns_[moment] >= 0)
+        rows.insertBack(first + at, columns_[moment]) = scales[at] * pool_[coefficient];
     }
   }
 }
@@ -70,13 +74,14 @@ Vector NumericForm::cost_of(const Polynomial& polynomial) const {
 }
 
 bool NumericForm::reaches_objective() const {
-  const Model& model = relaxation_.model();
+  const WorkingModel& model = relaxation_.model();
   if (shared_.blocks.count() == 0 || !span_.contains(1)) return false;
-  return model.goal() == Goal::minimize_norm || model.objective.empty() || span_.contains(model.objective.front());
+  return model.goal() == Goal::minimize_norm || model.objective.empty() ||
+         span_.contains(model.objective.front());
 }
 
 Program NumericForm::bound_program() const {
-  const Model& model = relaxation_.model();
+  const WorkingModel& model = relaxation_.model();
   Program program = shared_;
   append_row(program.equalities, cost_of(1));
   if (model.objective.empty()) {
@@ -88,7 +93,8 @@ Program NumericForm::bound_program() const {
     Triplets entries;
     for (int row = 0; row < std::ssize(model.objective); ++row) {
       for (const auto& [monomial, coefficient] : model.objective[row].terms()) {
-        if (const int column = column_of(monomial); column >= 0) entries.emplace_back(row, column, coefficient.get_d());
+        if (const int column = column_of(monomial); column >= 0)
+          entries.emplace_back(row, column, coefficient.get_d());
       }
     }
     program.norm = sparse_of(std::ssize(model.objective), program.cost.size(), entries);

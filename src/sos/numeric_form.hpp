@@ -19,8 +19,8 @@ class NumericForm {
 
   /// Minimises the model's objective, with the constant's moment at 1 by a last equality.
   [[nodiscard]] Program bound_program() const;
-  /// Its value is the greatest s up to 1 for which the cost is a sum of squares whose Gram matrix is
-  /// at least s times the identity. A last block and a last equality, whose multiplier is s, fix
+  /// Its value is the greatest s up to 1 for which the cost is a sum of squares whose Gram matrix
+  /// is at least s times the identity. A last block and a last equality, whose multiplier is s, fix
   /// the trace in place of the constant's moment. It is always feasible and bounded.
   [[nodiscard]] Program margin_program(const Vector& cost) const;
 
@@ -32,7 +32,8 @@ class NumericForm {
   [[nodiscard]] const std::vector<int>& column_moments() const { return column_moments_; }
 
  private:
-  void add_rows(const Forms& forms, const std::vector<double>& scales, Sparse& rows, Index first) const;
+  void add_rows(const Forms& forms, const std::vector<double>& scales, Sparse& rows,
+                Index first) const;
 
   const Relaxation& relaxation_;
   Span span_;

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/parallel.hpp"
-#include "sdp/tune.hpp"
 #include "sos/numbers.hpp"
 
 namespace planted {
@@ -18,18 +17,23 @@ constexpr double same_value = 1e-9;
 constexpr double glance_work = 0.002;
 constexpr double explore_work = 0.03;
 
-void add_if_new(Candidate candidate, std::vector<Candidate>& points) {
-  const auto is_near = [&](const Candidate& other) { return (other.point - candidate.point).lpNorm<Eigen::Infinity>() < same_place; };
-  if (points.size() < most_points && std::ranges::none_of(points, is_near)) points.push_back(std::move(candidate));
+void add_if_new(LocalMinimum candidate, std::vector<LocalMinimum>& points) {
+  const auto is_near = [&](const LocalMinimum& other) {
+    return (other.point - candidate.point).lpNorm<Eigen::Infinity>() < same_place;
+  };
+  if (points.size() < most_points && std::ranges::none_of(points, is_near))
+    points.push_back(std::move(candidate));
 }
 
-std::optional<std::vector<Polynomial>> exact_zero_near(const Vector& direction, const Polynomial& form) {
+std::optional<std::vector<Polynomial>> exact_zero_near(const Vector& direction,
+                                                       const Polynomial& form) {
   Index largest = 0;
   direction.cwiseAbs().maxCoeff(&largest);
   for (const double tolerance : {1e-6, 1e-4, 1e-3, 1e-2}) {
     std::vector<Polynomial> exact;
     for (const double part : direction) {
-      if (const auto simple = simple_fraction(part / direction[largest], tolerance)) exact.push_back(polynomial_of(*simple));
+      if (const auto simple = simple_fraction(part / direction[largest], tolerance))
+        exact.push_back(polynomial_of(*simple));
     }
     if (std::ssize(exact) == direction.size() && substitute(form, exact).is_zero()) return exact;
   }
@@ -38,32 +42,40 @@ std::optional<std::vector<Polynomial>> exact_zero_near(const Vector& direction, 
 
 }  // namespace
 
-PointSearch::PointSearch(const Model& model, const SignSymmetry& symmetry, const Plan& plan, std::uint64_t seed)
-    : model_(model), symmetry_(symmetry), plan_(plan), search_(model), key_{seed, Purpose::points} {}
+PointSearch::PointSearch(const WorkingModel& model, const SignSymmetry& symmetry, const Plan& plan,
+                         std::uint64_t seed)
+    : model_(model),
+      symmetry_(symmetry),
+      plan_(plan),
+      search_(model),
+      key_{seed, Purpose::points} {}
 
 std::vector<Vector> PointSearch::draws(const GaussianStarts& gaussian, Index count) {
   std::vector<Vector> starts;
   // Near a single point, what variance is left points to its rivals, so every other draw widens it.
   const double widening = 1 / std::sqrt(std::clamp(gaussian.greatest_variance(), 1e-8, 1.0));
   for (; count > 0; --count, ++key_.task) {
-    starts.emplace_back(gaussian.mean() + gaussian.deviation(key_) * (key_.task % 2 == 0 ? 1 : 2 * widening));
+    starts.emplace_back(gaussian.mean() +
+                        gaussian.deviation(key_) * (key_.task % 2 == 0 ? 1 : 2 * widening));
   }
   return starts;
 }
 
 void PointSearch::descend_from(std::vector<Vector> starts) {
-  std::vector<std::optional<Candidate>> reached(starts.size());
-  parallel_for(std::ssize(starts), [&](Index at) { reached[at] = search_.descend(std::move(starts[at])); });
-  std::vector<Candidate> all = std::exchange(best_, {});
+  std::vector<std::optional<LocalMinimum>> reached(starts.size());
+  parallel_for(std::ssize(starts),
+               [&](Index at) { reached[at] = search_.descend(std::move(starts[at])); });
+  std::vector<LocalMinimum> all = std::exchange(best_, {});
   for (auto& candidate : reached) {
     if (!candidate) continue;
     if (search_.has_reals()) visited_.push_back(candidate->point);
     all.push_back(std::move(*candidate));
   }
-  std::ranges::stable_sort(all, {}, &Candidate::value);
+  std::ranges::stable_sort(all, {}, &LocalMinimum::value);
   const double least = all.empty() ? 0 : all.front().value;
-  for (Candidate& candidate : all) {
-    if (candidate.value <= least + (same_value * (1 + std::abs(least)))) add_if_new(std::move(candidate), best_);
+  for (LocalMinimum& candidate : all) {
+    if (candidate.value <= least + (same_value * (1 + std::abs(least))))
+      add_if_new(std::move(candidate), best_);
   }
 }
 
@@ -71,45 +83,57 @@ void PointSearch::glance(const MomentOf& moment_of) {
   const GaussianStarts gaussian(model_, plan_.cliques, moment_of);
   const Index affordable = std::clamp<Index>(glance_work / search_.work(), 4, 64);
   std::vector<Vector> starts{gaussian.mean()};
-  if (search_.has_reals() && plan_.cliques.size() == 1) std::ranges::move(atoms_of(model_, plan_.degree, moment_of, key_), std::back_inserter(starts));
+  if (search_.has_reals() && plan_.cliques.size() == 1)
+    std::ranges::move(atoms_of(model_, plan_.degree, moment_of, key_), std::back_inserter(starts));
   std::vector<Vector> fresh;
   for (Vector& start : starts) {
-    const auto is_near = [&](const Vector& other) { return (start - other).norm() < 0.2 * other.norm(); };
-    if (std::ssize(fresh) < affordable && std::ranges::none_of(visited_, is_near) && std::ranges::none_of(fresh, is_near)) fresh.push_back(std::move(start));
+    const auto is_near = [&](const Vector& other) {
+      return (start - other).norm() < 0.2 * other.norm();
+    };
+    if (std::ssize(fresh) < affordable && std::ranges::none_of(visited_, is_near) &&
+        std::ranges::none_of(fresh, is_near))
+      fresh.push_back(std::move(start));
   }
   // A descent in real variables is dear, so random ones wait until the solve is seen to be slow.
-  if (!search_.has_reals() || ++glances_ > 3 || (best_.empty() && gaussian.mean().isZero())) std::ranges::move(draws(gaussian, affordable - std::ssize(fresh)), std::back_inserter(fresh));
-  TRACE("glance %zu\n", fresh.size());
+  if (!search_.has_reals() || ++glances_ > 3 || (best_.empty() && gaussian.mean().isZero()))
+    std::ranges::move(draws(gaussian, affordable - std::ssize(fresh)), std::back_inserter(fresh));
   descend_from(std::move(fresh));
 }
 
 void PointSearch::explore(const MomentOf& moment_of, Monitor& monitor) {
   const GaussianStarts gaussian(model_, plan_.cliques, moment_of);
   const bool is_point = gaussian.greatest_variance() < 1e-4;
-  if (is_point && !best_.empty() && (best_.front().point - gaussian.mean()).norm() < same_place) return;
+  if (is_point && !best_.empty() && (best_.front().point - gaussian.mean()).norm() < same_place)
+    return;
   descend_from({gaussian.mean()});
   if ((is_point && !best_.empty()) || monitor.cancelled()) return;
-  std::vector<Vector> starts = draws(gaussian, std::clamp<Index>(explore_work / search_.work(), 4, 200));
-  if (plan_.cliques.size() == 1) std::ranges::move(atoms_of(model_, plan_.degree, moment_of, key_), std::back_inserter(starts));
+  std::vector<Vector> starts =
+      draws(gaussian, std::clamp<Index>(explore_work / search_.work(), 4, 200));
+  if (plan_.cliques.size() == 1)
+    std::ranges::move(atoms_of(model_, plan_.degree, moment_of, key_), std::back_inserter(starts));
   descend_from(std::move(starts));
 }
 
 std::vector<Point> PointSearch::points() const {
-  std::vector<Candidate> all = best_;
+  std::vector<LocalMinimum> all = best_;
   for (const std::vector<int>& flip : symmetry_.flips()) {
-    for (Candidate mirrored : std::vector(all)) {
+    for (LocalMinimum mirrored : std::vector(all)) {
       mirrored.point(flip) *= -1;
       add_if_new(std::move(mirrored), all);
     }
   }
   const std::vector<FloatPolynomial> images(model_.frame.x_of_z.begin(), model_.frame.x_of_z.end());
-  const std::vector<FloatConstraint> constraints(model_.problem.constraints.begin(), model_.problem.constraints.end());
+  const std::vector<FloatConstraint> constraints(model_.problem.constraints.begin(),
+                                                 model_.problem.constraints.end());
   std::vector<Point> points;
   for (const auto& [working, value] : all) {
     Vector own(working.size());
-    std::ranges::transform(images, own.begin(), [&](const FloatPolynomial& image) { return image.value(working); });
-    Point& point = points.emplace_back(Point{{own.begin(), own.end()}, model_.unscaled(value) + 0.0});
-    for (const FloatConstraint& constraint : constraints) point.violation = std::max(point.violation, constraint.violation(own));
+    std::ranges::transform(images, own.begin(),
+                           [&](const FloatPolynomial& image) { return image.value(working); });
+    Point& point =
+        points.emplace_back(Point{{own.begin(), own.end()}, model_.unscaled(value) + 0.0});
+    for (const FloatConstraint& constraint : constraints)
+      point.violation = std::max(point.violation, constraint.violation(own));
   }
   std::ranges::sort(points, {}, [](const Point& point) {
     std::vector<double> key = point.coordinates;
@@ -123,26 +147,32 @@ std::optional<Frame> aligned_frame(const Problem& problem, std::uint64_t seed) {
   constexpr int most_variables_to_align = 20;
   const auto count = static_cast<int>(problem.variables.size());
   const auto is_real = [](const Variable& variable) { return variable.domain == Domain::real; };
-  if (!problem.constraints.empty() || problem.objective.polynomials.size() != 1 || count > most_variables_to_align ||
-      !std::ranges::all_of(problem.variables, is_real)) {
+  if (!problem.constraints.empty() || problem.objective.polynomials.size() != 1 ||
+      count > most_variables_to_align || !std::ranges::all_of(problem.variables, is_real)) {
     return {};
   }
   const Polynomial& objective = problem.objective.polynomials.front();
   std::vector<Term> leading = objective.terms();
-  std::erase_if(leading, [&](const Term& term) { return std::ssize(term.monomial) < objective.degree(); });
+  std::erase_if(leading,
+                [&](const Term& term) { return std::ssize(term.monomial) < objective.degree(); });
   const Polynomial form(std::move(leading));
   Polynomial sphere = -1;
-  for (int variable = 0; variable < count; ++variable) sphere = sphere + pow(Polynomial::variable(variable), 2);
-  const Problem on_sphere{problem.variables, {problem.objective.goal, {form}}, {{Relation::zero, {sphere}}}};
-  const Model model(on_sphere, plain_frame(on_sphere));
+  for (int variable = 0; variable < count; ++variable)
+    sphere = sphere + pow(Polynomial::variable(variable), 2);
+  const Problem on_sphere{
+      problem.variables, {problem.objective.goal, {form}}, {{Relation::zero, {sphere}}}};
+  const WorkingModel model(on_sphere, plain_frame(on_sphere));
   const LocalSearch search(model);
-  const GaussianStarts gaussian(model, one_clique(model), [](const Monomial& /*monomial*/) { return std::nullopt; });
+  const GaussianStarts gaussian(model, one_clique(model),
+                                [](const Monomial& /*monomial*/) { return std::nullopt; });
 
   // Axes that are zeros already stay.
   std::vector<std::vector<Polynomial>> directions;
   for (int at = 0; at < 8 * count; ++at) {
-    std::optional<Candidate> low = Candidate{Vector::Unit(count, at % count), 0};
-    if (at >= count) low = search.descend(gaussian.deviation({seed, Purpose::points, static_cast<std::uint32_t>(at)}));
+    std::optional<LocalMinimum> low = LocalMinimum{Vector::Unit(count, at % count), 0};
+    if (at >= count)
+      low = search.descend(
+          gaussian.deviation({seed, Purpose::points, static_cast<std::uint32_t>(at)}));
     if (!low) continue;
     if (auto zero = exact_zero_near(low->point, form)) directions.push_back(std::move(*zero));
   }

@@ -11,7 +11,8 @@ namespace planted {
 class PointSearch {
  public:
   /// The model, the symmetry and the plan outlive this.
-  PointSearch(const Model& model, const SignSymmetry& symmetry, const Plan& plan, std::uint64_t seed);
+  PointSearch(const WorkingModel& model, const SignSymmetry& symmetry, const Plan& plan,
+              std::uint64_t seed);
 
   /// A few descents, cheap enough for the middle of a solve.
   void glance(const MomentOf& moment_of);
@@ -19,7 +20,7 @@ class PointSearch {
   void explore(const MomentOf& moment_of, Monitor& monitor);
 
   /// The points that tie for the best value, which the first has.
-  [[nodiscard]] const std::vector<Candidate>& best() const { return best_; }
+  [[nodiscard]] const std::vector<LocalMinimum>& best() const { return best_; }
   /// Those and their mirror images, in the problem's own terms and in order.
   [[nodiscard]] std::vector<Point> points() const;
 
@@ -27,12 +28,12 @@ class PointSearch {
   void descend_from(std::vector<Vector> starts);
   [[nodiscard]] std::vector<Vector> draws(const GaussianStarts& gaussian, Index count);
 
-  const Model& model_;
+  const WorkingModel& model_;
   const SignSymmetry& symmetry_;
   const Plan& plan_;
   LocalSearch search_;
   RandomKey key_;
-  std::vector<Candidate> best_;
+  std::vector<LocalMinimum> best_;
   std::vector<Vector> visited_;  ///< Local minima in real variables.
   int glances_ = 0;
 };

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sdp/tune.hpp"
 #include "sos/faces.hpp"
 
 namespace planted {
@@ -12,8 +11,6 @@ namespace {
 // A margin program's value within this of zero means that every Gram matrix may be singular.
 constexpr double zero_margin = 1e-6;
 constexpr int most_faces = 24;
-// Seconds on a nominal core for finding a margin once the job has been stopped.
-constexpr double work_after_stop = 0.5;
 
 /// A dual of the cost whose least eigenvalue is about as large as can be.
 struct Margin {
@@ -24,35 +21,44 @@ struct Margin {
   std::vector<Face> faces;  ///< If the value is near zero.
 };
 
-std::optional<Margin> find_margin(const NumericForm& form, const Vector& cost, Workshop& workshop, bool after_stop) {
+/// Even a stopped job needs one for its bound, and gets a little overtime for it.
+std::optional<Margin> find_margin(const NumericForm& form, const Vector& cost, Workshop& workshop,
+                                  bool after_stop) {
   const double size = std::max(cost.lpNorm<Eigen::Infinity>(), std::numeric_limits<double>::min());
   const Program program = form.margin_program(cost / size);
   const Accuracy accuracy{.tolerance = 1e-6, .floor = 0.1, .positive_suffices = true};
-  Monitor unhurried({});
-  Solver solver(program, after_stop ? unhurried : workshop.monitor, workshop.effort);
-  const Solution found = after_stop && interior_point_work(program) > work_after_stop ? solver.solve_by_splitting(accuracy, work_after_stop) : solver.solve(accuracy);
+  Monitor overtime({.time_limit = 1 + (workshop.monitor.seconds() / 10)});
+  const Solution found =
+      Solver(program, after_stop ? overtime : workshop.monitor, workshop.effort).solve(accuracy);
   if (found.y.size() == 0 || !found.y.allFinite()) return {};
   const Index last = program.right.size() - 1;
   const Vector gram = found.dual.gram + found.dual.multipliers[last] * program.blocks.identity();
-  Margin margin{found.value, {size * gram.head(gram.size() - 1), size * found.dual.multipliers}, found.y.head(cost.size()), interior_point_work(program), {}};
+  Margin margin{found.value,
+                {size * gram.head(gram.size() - 1), size * found.dual.multipliers},
+                found.y.head(cost.size()),
+                interior_point_work(program),
+                {}};
   margin.dual.multipliers[last] = 0;
-  TRACE("margin %.3e dual %.3e\n", found.value, found.dual.multipliers[last]);
-  if (std::abs(found.value) < zero_margin && !after_stop) margin.faces = guess_faces(form.relaxation(), program.blocks, program.cells * found.y);
+  if (std::abs(found.value) < zero_margin && !after_stop)
+    margin.faces = guess_faces(form.relaxation(), program.blocks, program.cells * found.y);
   return margin;
 }
 
 Dual mix(const Dual& first, double first_share, const Dual& second, double second_share) {
-  return {first_share * first.gram + second_share * second.gram, first_share * first.multipliers + second_share * second.multipliers};
+  return {first_share * first.gram + second_share * second.gram,
+          first_share * first.multipliers + second_share * second.multipliers};
 }
 
 /// The nearest dual on the way to the anchor whose Gram matrix is above the level.
-std::optional<Dual> towards(const Dual& dual, const Dual& anchor, const Blocks& blocks, double level) {
+std::optional<Dual> towards(const Dual& dual, const Dual& anchor, const Blocks& blocks,
+                            double level) {
   const Vector lowering = level * blocks.identity();
   const Vector low = dual.gram - lowering;
   const Vector high = anchor.gram - lowering;
   double ratio = 0;
   for (Index block = 0; block < blocks.count(); ++block) {
-    const auto least = least_relative_eigenvalue(blocks.matrix(low, block), blocks.matrix(high, block));
+    const auto least =
+        least_relative_eigenvalue(blocks.matrix(low, block), blocks.matrix(high, block));
     if (!least) return {};
     ratio = std::max(ratio, -*least);
   }
@@ -61,7 +67,8 @@ std::optional<Dual> towards(const Dual& dual, const Dual& anchor, const Blocks& 
 
 /// Tries the usual margin, and then larger ones, on the dual that `above(level)` gives.
 template <class Above>
-std::optional<Identity> round_with_margin(const NumericForm& form, const Polynomial& target, bool bound_is_free, double usual, const Above& above) {
+std::optional<Identity> round_with_margin(const NumericForm& form, const Polynomial& target,
+                                          bool bound_is_free, double usual, const Above& above) {
   for (const double margin : {usual, 30 * usual, 1e3 * usual, 1e5 * usual}) {
     const std::optional<Dual> dual = above(2 * margin);
     if (!dual) break;
@@ -84,8 +91,11 @@ std::vector<Rational> exact_direction(Solution& solution) {
 class BoundSolve {
  public:
   BoundSolve(const NumericForm& form, Workshop& workshop)
-      : form_(form), workshop_(workshop), program_(form.bound_program()),
-        solver_(program_, workshop.monitor, workshop.effort, [&form, &workshop](const Vector& y) { return workshop.round(form, y); }) {}
+      : form_(form),
+        workshop_(workshop),
+        program_(form.bound_program()),
+        solver_(program_, workshop.monitor, workshop.effort,
+                [&form, &workshop](const Vector& y) { return workshop.round(form, y); }) {}
 
   BoundProof run() {
     BoundProof proof{.work = interior_point_work(program_)};
@@ -94,39 +104,44 @@ class BoundSolve {
       workshop_.monitor.begin_stage("solving");
       Solution solution = solver_.solve(accuracy);
       proof.ending = solution.ending;
-      if (solution.ending == Ending::infeasible || solution.ending == Ending::unbounded || !solution.y.allFinite()) break;
+      if (solution.ending == Ending::infeasible || solution.ending == Ending::unbounded ||
+          !solution.y.allFinite())
+        break;
       proof.estimate = solution.value;
       proof.largest_moment = solution.y.lpNorm<Eigen::Infinity>();
       workshop_.monitor.begin_stage("proving");
       workshop_.on_moments(form_, solution.y);
-      TRACE("points t %.4f\n", workshop_.monitor.seconds());
       certify(solution, proof);
-      TRACE("certified bound %.10g value %.10g t %.4f\n", proof.bound, solution.value, workshop_.monitor.seconds());
-      const double excess = (solution.value - proof.bound) / workshop_.accuracy.allowed(solution.value);
+      const double excess =
+          (solution.value - proof.bound) / workshop_.accuracy.allowed(solution.value);
       if (excess <= 2 || !proof.certificate || !solver_.can_improve()) break;
       accuracy.tolerance /= std::min(2 * excess, 1e3);
     }
     return proof;
   }
 
-  [[nodiscard]] std::vector<Face> faces() const { return margin_ ? margin_->faces : std::vector<Face>(); }
+  [[nodiscard]] std::vector<Face> faces() const {
+    return margin_ ? margin_->faces : std::vector<Face>();
+  }
 
  private:
   void certify(Solution& solution, BoundProof& proof) {
-    const Model& model = form_.relaxation().model();
+    const WorkingModel& model = form_.relaxation().model();
     Polynomial target = model.objective.front();
     std::vector<Rational> direction;
     if (program_.minimises_norm()) {
       direction = exact_direction(solution);
       std::vector<Polynomial> parts;
-      for (std::size_t at = 0; at < direction.size(); ++at) parts.push_back(model.objective[at] * direction[at]);
+      for (std::size_t at = 0; at < direction.size(); ++at)
+        parts.push_back(model.objective[at] * direction[at]);
       target = sum(parts);
       margin_.reset();
     }
     auto identity = round(target, solution);
     if (!identity || !(identity->bound.get_d() > proof.bound)) return;
     proof.bound = identity->bound.get_d();
-    proof.certificate = certificate_of(form_.relaxation(), std::move(*identity), true, 1e-3 * workshop_.accuracy.allowed(proof.bound));
+    proof.certificate = certificate_of(form_.relaxation(), std::move(*identity), true,
+                                       1e-3 * workshop_.accuracy.allowed(proof.bound));
     proof.certificate->direction = std::move(direction);
   }
 
@@ -135,13 +150,17 @@ class BoundSolve {
     const double usual = usual_margin(program_.blocks, dual.gram);
     if (const auto& shift = solver_.trace_dual()) {
       const double least = program_.blocks.least_eigenvalue(dual.gram);
-      return round_with_margin(form_, target, true, usual, [&](double level) { return mix(dual, 1, *shift, level - least); });
+      return round_with_margin(form_, target, true, usual,
+                               [&](double level) { return mix(dual, 1, *shift, level - least); });
     }
     const bool is_close = solution.ending == Ending::solved;
-    if (auto identity = is_close ? round_factors(form_, target, true, dual, usual) : std::nullopt) return identity;
+    if (auto identity = is_close ? round_factors(form_, target, true, dual, usual) : std::nullopt)
+      return identity;
     if (!margin_) find_anchor(target, solution.value);
     if (!margin_) return {};
-    return round_with_margin(form_, target, true, usual, [&](double level) { return towards(dual, margin_->dual, program_.blocks, level); });
+    return round_with_margin(form_, target, true, usual, [&](double level) {
+      return towards(dual, margin_->dual, program_.blocks, level);
+    });
   }
 
   /// A bound far too low leaves room for a Gram matrix that is well inside the cone.
@@ -152,7 +171,8 @@ class BoundSolve {
     const double low = value - std::abs(value - constant) - (cost - constant * one).lpNorm<1>() - 1;
     const bool stopped = workshop_.monitor.should_stop();
     margin_ = find_margin(form_, cost - low * one, workshop_, stopped);
-    if (!stopped && workshop_.monitor.should_stop()) margin_ = find_margin(form_, cost - low * one, workshop_, true);
+    if (!stopped && workshop_.monitor.should_stop())
+      margin_ = find_margin(form_, cost - low * one, workshop_, true);
     if (margin_) margin_->dual.multipliers.tail<1>()[0] = low;
   }
 
@@ -164,10 +184,14 @@ class BoundSolve {
 };
 
 /// A slow solve counts as several faces.
-int face_cost(double work) { return static_cast<int>(std::min(1 + (work / 0.2), 1.0 * most_faces)); }
+int face_cost(double work) {
+  return static_cast<int>(std::min(1 + (work / 0.2), 1.0 * most_faces));
+}
 
 BoundProof bound_on_faces(Relaxation relaxation, Workshop& workshop, int& faces_left) {
-  if (!prepare_for_bound(relaxation)) return {.ruled_out = true};
+  const bool is_possible = prepare_for_bound(relaxation);
+  workshop.on_relaxation(relaxation);
+  if (!is_possible) return {.ruled_out = true};
   const NumericForm form(relaxation, workshop.monitor);
   if (!form.reaches_objective()) return {.ruled_out = true};
   BoundSolve solve(form, workshop);
@@ -192,20 +216,27 @@ BoundProof bound_on_faces(Relaxation relaxation, Workshop& workshop, int& faces_
   return proof;
 }
 
-std::optional<SosCertificate> identity_on_faces(Relaxation relaxation, const Polynomial& target, const std::optional<mpq_class>& bound, Workshop& workshop, int& faces_left) {
-  if (!drop_forced_zeros(relaxation, target, {})) return {};
+std::optional<SosCertificate> identity_on_faces(Relaxation relaxation, const Polynomial& target,
+                                                const std::optional<mpq_class>& bound,
+                                                Workshop& workshop, int& faces_left) {
+  const bool is_possible = drop_forced_zeros(relaxation, target, {});
+  workshop.on_relaxation(relaxation);
+  if (!is_possible) return {};
   const NumericForm form(relaxation, workshop.monitor);
   if (!form.span().contains(target)) return {};
   const auto margin = find_margin(form, form.cost_of(target), workshop, false);
   if (!margin) return {};
   if (margin->value < -zero_margin) {
     const double mass = form.cost_of(1).dot(margin->y);
-    if (mass > zero_margin && !workshop.monitor.should_stop()) workshop.on_moments(form, margin->y / mass);
+    if (mass > zero_margin && !workshop.monitor.should_stop())
+      workshop.on_moments(form, margin->y / mass);
     return {};
   }
   auto identity = round_to_fractions(form, target, margin->dual);
   if (!identity) {
-    identity = round_with_margin(form, target, false, usual_margin(form.blocks(), margin->dual.gram), [&](double /*level*/) { return margin->dual; });
+    identity =
+        round_with_margin(form, target, false, usual_margin(form.blocks(), margin->dual.gram),
+                          [&](double /*level*/) { return margin->dual; });
   }
   if (identity) {
     identity->bound = bound.value_or(0);
@@ -215,7 +246,9 @@ std::optional<SosCertificate> identity_on_faces(Relaxation relaxation, const Pol
     if ((faces_left -= face_cost(margin->work)) < 0 || workshop.monitor.should_stop()) break;
     Relaxation smaller = relaxation;
     smaller.restrict(face);
-    if (auto certificate = identity_on_faces(std::move(smaller), target, bound, workshop, faces_left)) return certificate;
+    if (auto certificate =
+            identity_on_faces(std::move(smaller), target, bound, workshop, faces_left))
+      return certificate;
   }
   return {};
 }
@@ -223,8 +256,9 @@ std::optional<SosCertificate> identity_on_faces(Relaxation relaxation, const Pol
 }  // namespace
 
 bool prepare_for_bound(Relaxation& relaxation) {
-  const Model& model = relaxation.model();
-  if (model.goal() != Goal::minimize_norm) return drop_forced_zeros(relaxation, sum(model.objective), {1});
+  const WorkingModel& model = relaxation.model();
+  if (model.goal() != Goal::minimize_norm)
+    return drop_forced_zeros(relaxation, sum(model.objective), {1});
   std::vector<Polynomial> free = model.objective;
   free.emplace_back(1);
   return drop_forced_zeros(relaxation, 0, free);
@@ -235,7 +269,8 @@ BoundProof prove_bound(Relaxation relaxation, Workshop& workshop) {
   return bound_on_faces(std::move(relaxation), workshop, faces_left);
 }
 
-std::optional<SosCertificate> prove_exactly(Relaxation relaxation, const mpq_class& bound, Workshop& workshop) {
+std::optional<SosCertificate> prove_exactly(Relaxation relaxation, const mpq_class& bound,
+                                            Workshop& workshop) {
   const Polynomial target = relaxation.model().objective.front() - polynomial_of(bound);
   int faces_left = most_faces;
   workshop.monitor.begin_stage("proving");

@@ -12,6 +12,8 @@ struct Workshop {
   Monitor& monitor;
   Effort& effort;
   Accuracy accuracy;
+  /// Gets each relaxation, once what no proof can use is dropped.
+  std::function<void(const Relaxation&)> on_relaxation;
   /// Gets the unknowns of each solve, scaled so that the constant's moment is 1.
   std::function<void(const NumericForm&, const Vector&)> on_moments;
   std::function<std::optional<Vector>(const NumericForm&, const Vector&)> round;
@@ -34,7 +36,8 @@ struct BoundProof {
 BoundProof prove_bound(Relaxation relaxation, Workshop& workshop);
 
 /// Proves that the model's objective is at least exactly this.
-std::optional<SosCertificate> prove_exactly(Relaxation relaxation, const mpq_class& bound, Workshop& workshop);
+std::optional<SosCertificate> prove_exactly(Relaxation relaxation, const mpq_class& bound,
+                                            Workshop& workshop);
 
 /// Proves that the constraints have no solution.
 std::optional<SosCertificate> refute(Relaxation relaxation, Workshop& workshop);

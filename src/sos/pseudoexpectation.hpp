@@ -12,9 +12,11 @@ MomentOf moments_in(const NumericForm& form, const SignSymmetry& symmetry, const
 /// The moments of a point.
 Vector unknowns_at(const NumericForm& form, const Vector& point);
 
-Pseudoexpectation pseudoexpectation_of(const NumericForm& form, const SignSymmetry& symmetry, const Vector& y, int degree);
+Pseudoexpectation pseudoexpectation_of(const NumericForm& form, const SignSymmetry& symmetry,
+                                       const Vector& y, int degree);
 
 /// The average over the points, which is a true expectation.
-Pseudoexpectation expectation_over(const Problem& problem, const std::vector<Point>& points, int degree);
+Pseudoexpectation expectation_over(const Problem& problem, const std::vector<Point>& points,
+                                   int degree);
 
 }  // namespace planted

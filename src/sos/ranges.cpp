@@ -72,14 +72,16 @@ std::vector<Range> implied_ranges(const Problem& problem) {
   for (int round = 0; round < rounds; ++round) {
     for (const Constraint& constraint : problem.constraints) {
       const std::size_t side = constraint.side();
-      for (std::size_t row = 0; row < side; ++row) propagate(constraint.entries[row * (side + 1)], 1, ranges);
+      for (std::size_t row = 0; row < side; ++row)
+        propagate(constraint.entries[row * (side + 1)], 1, ranges);
       if (constraint.relation == Relation::zero) propagate(constraint.entries.front(), -1, ranges);
     }
   }
   return ranges;
 }
 
-std::vector<int> balancing_exponents(const std::vector<Polynomial>& polynomials, const std::vector<bool>& chosen) {
+std::vector<int> balancing_exponents(const std::vector<Polynomial>& polynomials,
+                                     const std::vector<bool>& chosen) {
   // One equation per term: log|coefficient| + its variables' exponents = its polynomial's level.
   const Index count = std::ssize(chosen);
   Triplets entries;
@@ -101,11 +103,13 @@ std::vector<int> balancing_exponents(const std::vector<Polynomial>& polynomials,
   }
   const Sparse equations = sparse_of(std::ssize(wanted), count + std::ssize(polynomials), entries);
   Eigen::LeastSquaresConjugateGradient<Sparse> solver(equations);
-  const Vector best = solver.setTolerance(1e-8).solve(Eigen::Map<const Vector>(wanted.data(), std::ssize(wanted)));
+  const Vector best =
+      solver.setTolerance(1e-8).solve(Eigen::Map<const Vector>(wanted.data(), std::ssize(wanted)));
   std::vector<int> exponents(count);
   for (Index variable = 0; variable < count; ++variable) {
     // Coefficients always differ somewhat, and that is no reason to rescale.
-    if (std::abs(best[variable]) >= 2) exponents[variable] = static_cast<int>(std::lround(best[variable]));
+    if (std::abs(best[variable]) >= 2)
+      exponents[variable] = static_cast<int>(std::lround(best[variable]));
   }
   return exponents;
 }

@@ -18,6 +18,7 @@ std::vector<Range> implied_ranges(const Problem& problem);
 
 /// Powers of two for the chosen variables that bring each polynomial's coefficients closest to one
 /// size, in logarithms. The others get 0.
-std::vector<int> balancing_exponents(const std::vector<Polynomial>& polynomials, const std::vector<bool>& chosen);
+std::vector<int> balancing_exponents(const std::vector<Polynomial>& polynomials,
+                                     const std::vector<bool>& chosen);
 
 }  // namespace planted

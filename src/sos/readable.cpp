@@ -12,10 +12,12 @@ struct Square {
   std::vector<Polynomial> root;
 };
 
-std::vector<Polynomial> combine(const Squares& squares, const std::vector<std::pair<std::size_t, mpq_class>>& shares) {
+std::vector<Polynomial> combine(const Squares& squares,
+                                const std::vector<std::pair<std::size_t, mpq_class>>& shares) {
   std::vector<Polynomial> total(squares.basis.front().size());
   for (const auto& [element, share] : shares) {
-    for (std::size_t row = 0; row < total.size(); ++row) total[row] = total[row] + squares.basis.at(element).at(row) * polynomial_of(share);
+    for (std::size_t row = 0; row < total.size(); ++row)
+      total[row] = total[row] + squares.basis.at(element).at(row) * polynomial_of(share);
   }
   return total;
 }
@@ -26,7 +28,8 @@ std::vector<Square> spell_out(const Squares& squares) {
   for (std::size_t column = 0;; ++column) {
     std::vector<std::pair<std::size_t, mpq_class>> shares;
     for (std::size_t row = 0; row < squares.factor.size(); ++row) {
-      if (column < squares.factor[row].size()) shares.emplace_back(row, squares.factor[row][column]);
+      if (column < squares.factor[row].size())
+        shares.emplace_back(row, squares.factor[row][column]);
     }
     if (shares.empty()) break;
     all.push_back({squares.scale.value().exact, combine(squares, shares)});
@@ -41,7 +44,8 @@ std::vector<Square> spell_out(const Squares& squares) {
     for (const int line : {row, column}) diagonal.at(line) -= abs(entry);
     all.push_back({abs(entry), combine(squares, {{row, 1}, {column, sgn(entry)}})});
   }
-  for (std::size_t row = 0; row < diagonal.size(); ++row) all.push_back({diagonal[row], squares.basis[row]});
+  for (std::size_t row = 0; row < diagonal.size(); ++row)
+    all.push_back({diagonal[row], squares.basis[row]});
   std::erase_if(all, [](const Square& square) { return square.weight == 0; });
   return all;
 }
@@ -55,21 +59,27 @@ class Writer {
     return text.find_first_of(" */^-") == std::string::npos ? text : '(' + text + ')';
   }
 
-  [[nodiscard]] std::string constraint(int number) const { return factor(problem_.constraints.at(number).entries.front()); }
+  [[nodiscard]] std::string constraint(int number) const {
+    return factor(problem_.constraints.at(number).entries.front());
+  }
 
-  [[nodiscard]] std::string square(const Square& square, const std::vector<int>& constraints) const {
+  [[nodiscard]] std::string square(const Square& square,
+                                   const std::vector<int>& constraints) const {
     std::vector<std::string> factors;
     if (square.weight != 1) factors.push_back(square.weight.get_str());
     const bool is_matrix = square.root.size() > 1;
     if (is_matrix) {
       std::vector<std::string> entries;
       entries.reserve(square.root.size());
-      for (const Polynomial& entry : square.root) entries.push_back(to_text(entry, problem_.variables));
-      factors.push_back(fmt::format("[{0}]*M{1}*[{0}]'", fmt::join(entries, ", "), constraints.front() + 1));
+      for (const Polynomial& entry : square.root)
+        entries.push_back(to_text(entry, problem_.variables));
+      factors.push_back(
+          fmt::format("[{0}]*M{1}*[{0}]'", fmt::join(entries, ", "), constraints.front() + 1));
     } else if (square.root.front() != 1) {
       factors.push_back(factor(square.root.front()) + "^2");
     }
-    for (std::size_t at = is_matrix ? 1 : 0; at < constraints.size(); ++at) factors.push_back(constraint(constraints[at]));
+    for (std::size_t at = is_matrix ? 1 : 0; at < constraints.size(); ++at)
+      factors.push_back(constraint(constraints[at]));
     return factors.empty() ? "1" : fmt::format("{}", fmt::join(factors, "*"));
   }
 
@@ -82,7 +92,8 @@ Polynomial claimed(const SosCertificate& certificate) {
   const auto& [goal, polynomials] = certificate.problem.objective;
   std::vector<Polynomial> parts{-Polynomial(*certificate.bound)};
   for (std::size_t at = 0; at < polynomials.size(); ++at) {
-    parts.push_back(goal == Goal::minimize_norm ? polynomials[at] * certificate.direction.at(at) : polynomials[at]);
+    parts.push_back(goal == Goal::minimize_norm ? polynomials[at] * certificate.direction.at(at)
+                                                : polynomials[at]);
   }
   return goal == Goal::maximize ? -sum(parts) : sum(parts);
 }
@@ -94,14 +105,16 @@ std::optional<std::string> readable_proof(const SosCertificate& certificate, int
   std::vector<std::string> parts;
   for (const Squares& squares : certificate.squares) {
     if (std::ssize(squares.basis) > most_squares) return {};
-    for (const Square& square : spell_out(squares)) parts.push_back(writer.square(square, squares.constraints));
+    for (const Square& square : spell_out(squares))
+      parts.push_back(writer.square(square, squares.constraints));
     if (std::ssize(parts) > most_squares) return {};
   }
   for (const auto& [constraint, multiplier] : certificate.multiples) {
     parts.push_back(writer.factor(multiplier) + '*' + writer.constraint(constraint));
   }
   if (parts.empty()) parts.emplace_back("0");
-  return fmt::format("{}\n  = {}\n", to_text(claimed(certificate), certificate.problem.variables), fmt::join(parts, "\n  + "));
+  return fmt::format("{}\n  = {}\n", to_text(claimed(certificate), certificate.problem.variables),
+                     fmt::join(parts, "\n  + "));
 }
 
 }  // namespace planted

@@ -8,7 +8,8 @@
 
 namespace planted {
 
-Relaxation::Relaxation(const Model& model, const SignSymmetry& symmetry, const Plan& plan, Monitor& monitor)
+Relaxation::Relaxation(const WorkingModel& model, const SignSymmetry& symmetry, const Plan& plan,
+                       Monitor& monitor)
     : model_(&model) {
   Bases bases = choose_bases(model, symmetry, plan);
   complete_ = bases.complete;
@@ -19,14 +20,17 @@ Relaxation::Relaxation(const Model& model, const SignSymmetry& symmetry, const P
     add_block(basis, monitor);
     const int rows = model.inequalities[basis.inequality].constraint.side();
     auto& own = blocks_.back().weights;
-    for (const Monomial& monomial : basis.monomials) own.insert(own.end(), rows, weights.of(basis.inequality, monomial));
+    for (const Monomial& monomial : basis.monomials)
+      own.insert(own.end(), rows, weights.of(basis.inequality, monomial));
   }
   std::vector<std::vector<int>> coefficients;
   coefficients.reserve(model.equalities.size());
-  for (const Condition& condition : model.equalities) coefficients.push_back(pooled(condition.constraint.entries.front()));
+  for (const Condition& condition : model.equalities)
+    coefficients.push_back(pooled(condition.constraint.entries.front()));
   for (const auto& [equality, shift] : shifts_) {
     monitor.throw_if_cancelled();
-    add_form(model.equalities[equality].constraint.entries.front(), coefficients[equality], shift, equalities_);
+    add_form(model.equalities[equality].constraint.entries.front(), coefficients[equality], shift,
+             equalities_);
   }
   for (const Polynomial& part : model.objective) {
     for (const Term& term : part.terms()) {
@@ -61,10 +65,12 @@ std::vector<int> Relaxation::pooled(const Polynomial& polynomial) {
   return numbers;
 }
 
-void Relaxation::add_form(const Polynomial& polynomial, std::span<const int> coefficients, const Monomial& shift, Forms& forms) {
+void Relaxation::add_form(const Polynomial& polynomial, std::span<const int> coefficients,
+                          const Monomial& shift, Forms& forms) {
   const auto& terms = polynomial.terms();
   if (terms.size() == 1) {
-    const int moment = moment_of(terms[0].monomial.empty() ? shift : model_->ring.multiply(terms[0].monomial, shift));
+    const int moment = moment_of(
+        terms[0].monomial.empty() ? shift : model_->ring.multiply(terms[0].monomial, shift));
     if (moment >= 0) forms.add({moment, coefficients[0]});
     return forms.end_form();
   }
@@ -78,7 +84,8 @@ void Relaxation::add_form(const Polynomial& polynomial, std::span<const int> coe
   for (std::size_t at = 0; at < entries.size();) {
     Forms::Entry entry = entries[at++];
     for (; at < entries.size() && entries[at].moment == entry.moment; ++at) {
-      entry.coefficient = pooled(mpq_class(pool_[entry.coefficient] + pool_[entries[at].coefficient]));
+      entry.coefficient =
+          pooled(mpq_class(pool_[entry.coefficient] + pool_[entries[at].coefficient]));
     }
     if (pool_[entry.coefficient] != 0) forms.add(entry);
   }
@@ -90,7 +97,8 @@ void Relaxation::add_block(const Basis& basis, Monitor& monitor) {
   const int rows = constraint.side();
   Block& block = blocks_.emplace_back(Block{basis.inequality, {}, {}, {}});
   for (const Monomial& monomial : basis.monomials) {
-    for (int row = 0; row < rows; ++row) block.basis.emplace_back(rows)[row] = polynomial_of(1, monomial);
+    for (int row = 0; row < rows; ++row)
+      block.basis.emplace_back(rows)[row] = polynomial_of(1, monomial);
   }
   std::vector<std::vector<int>> coefficients;
   coefficients.reserve(constraint.entries.size());
@@ -99,7 +107,8 @@ void Relaxation::add_block(const Basis& basis, Monitor& monitor) {
     if (column == 0) monitor.throw_if_cancelled();
     const int entry = (row % rows * rows) + (column % rows);
     add_form(constraint.entries[entry], coefficients[entry],
-             model_->ring.multiply(basis.monomials[row / rows], basis.monomials[column / rows]), block.cells);
+             model_->ring.multiply(basis.monomials[row / rows], basis.monomials[column / rows]),
+             block.cells);
   });
 }
 
@@ -109,22 +118,29 @@ Block Relaxation::restricted(const Block& block, const std::vector<ExactRow>& ba
     auto& element = result.basis.emplace_back(block.basis.front().size());
     double squared_length = 0;
     for (const auto& [old, share] : combination) {
-      for (std::size_t row = 0; row < element.size(); ++row) element[row] = element[row] + block.basis[old][row] * polynomial_of(share);
+      for (std::size_t row = 0; row < element.size(); ++row)
+        element[row] = element[row] + block.basis[old][row] * polynomial_of(share);
       squared_length += std::pow(share.get_d() / block.weights[old], 2);
     }
     result.weights.push_back(1 / std::sqrt(squared_length));
   }
-  const auto old_cell = [&](int row, int column) { return block.cells[packed_place(std::max(row, column), std::min(row, column))]; };
-  const auto is_plain = [](const ExactRow& row) { return row.size() == 1 && row.begin()->second == 1; };
+  const auto old_cell = [&](int row, int column) {
+    return block.cells[packed_place(std::max(row, column), std::min(row, column))];
+  };
+  const auto is_plain = [](const ExactRow& row) {
+    return row.size() == 1 && row.begin()->second == 1;
+  };
   for_each_cell(result.side(), [&](int row, int column, Index /*place*/) {
     if (is_plain(basis[row]) && is_plain(basis[column])) {
-      for (const auto entry : old_cell(basis[row].begin()->first, basis[column].begin()->first)) result.cells.add(entry);
+      for (const auto entry : old_cell(basis[row].begin()->first, basis[column].begin()->first))
+        result.cells.add(entry);
       return result.cells.end_form();
     }
     ExactRow form;
     for (const auto& [left, left_share] : basis[row]) {
       for (const auto& [right, right_share] : basis[column]) {
-        for (const auto [moment, coefficient] : old_cell(left, right)) form[moment] += left_share * right_share * pool_[coefficient];
+        for (const auto [moment, coefficient] : old_cell(left, right))
+          form[moment] += left_share * right_share * pool_[coefficient];
       }
     }
     for (const auto& [moment, coefficient] : form) {

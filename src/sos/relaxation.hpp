@@ -49,9 +49,10 @@ class Relaxation {
   static constexpr int one = 0;  ///< In the pool.
 
   /// The model and the symmetry outlive this.
-  Relaxation(const Model& model, const SignSymmetry& symmetry, const Plan& plan, Monitor& monitor);
+  Relaxation(const WorkingModel& model, const SignSymmetry& symmetry, const Plan& plan,
+             Monitor& monitor);
 
-  [[nodiscard]] const Model& model() const { return *model_; }
+  [[nodiscard]] const WorkingModel& model() const { return *model_; }
   [[nodiscard]] const std::vector<Monomial>& moments() const { return moments_; }
   [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }
   [[nodiscard]] const std::vector<Shift>& shifts() const { return shifts_; }
@@ -70,11 +71,12 @@ class Relaxation {
   int moment_of(Monomial monomial);
   int pooled(const mpq_class& coefficient);
   std::vector<int> pooled(const Polynomial& polynomial);
-  void add_form(const Polynomial& polynomial, std::span<const int> coefficients, const Monomial& shift, Forms& forms);
+  void add_form(const Polynomial& polynomial, std::span<const int> coefficients,
+                const Monomial& shift, Forms& forms);
   void add_block(const Basis& basis, Monitor& monitor);
   Block restricted(const Block& block, const std::vector<ExactRow>& basis);
 
-  const Model* model_;
+  const WorkingModel* model_;
   std::vector<Monomial> moments_;
   MonomialMap<int> places_;
   std::deque<mpq_class> pool_{1};

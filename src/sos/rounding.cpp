@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "core/parallel.hpp"
-#include "sdp/tune.hpp"
 #include "sos/numbers.hpp"
 
 namespace planted {
@@ -36,14 +35,16 @@ class Remainder {
   Remainder(const NumericForm& form, const Polynomial& target)
       : form_(form), coefficients_(form.relaxation().moments().size()) {
     for (const auto& [monomial, coefficient] : target.terms()) {
-      if (const int moment = form.relaxation().find(monomial); moment >= 0) coefficients_[moment] = coefficient;
+      if (const int moment = form.relaxation().find(monomial); moment >= 0)
+        coefficients_[moment] = coefficient;
     }
   }
 
   mpq_class& operator[](int moment) { return coefficients_[moment]; }
 
   void take(std::span<const Forms::Entry> form, const mpq_class& amount) {
-    for (const auto [moment, coefficient] : form) coefficients_[moment] -= amount * form_.relaxation().pool()[coefficient];
+    for (const auto [moment, coefficient] : form)
+      coefficients_[moment] -= amount * form_.relaxation().pool()[coefficient];
   }
 
   /// Takes the equalities, with the dual's multipliers as `round` makes them exact.
@@ -51,11 +52,13 @@ class Remainder {
   void take_equalities(const Dual& dual, const Round& round, Identity& identity) {
     const Forms& equalities = form_.relaxation().equalities();
     for (Index at = 0; at < equalities.count(); ++at) {
-      take(equalities[at], identity.multipliers.emplace_back(round(dual.multipliers[at] * form_.equality_scale(at))));
+      take(equalities[at], identity.multipliers.emplace_back(
+                               round(dual.multipliers[at] * form_.equality_scale(at))));
     }
   }
 
-  /// Spreads the rest over the multipliers and, by add(block, row, column, value), the Gram matrices.
+  /// Spreads the rest over the multipliers and, by add(block, row, column, value), the Gram
+  /// matrices.
   template <class Add>
   bool spread(Identity& identity, const Add& add) {
     auto combination = form_.span().express(std::move(coefficients_));
@@ -82,7 +85,8 @@ class Remainder {
 std::vector<Matrix> unweighted(const Relaxation& relaxation, const Vector& gram, double margin) {
   std::vector<Matrix> matrices;
   for (Index start = 0; const Block& block : relaxation.blocks()) {
-    Matrix& matrix = matrices.emplace_back(unpack(gram.segment(start, block.cells.count()), block.side()));
+    Matrix& matrix =
+        matrices.emplace_back(unpack(gram.segment(start, block.cells.count()), block.side()));
     const Eigen::Map<const Vector> weights(block.weights.data(), block.side());
     matrix.diagonal().array() -= margin;
     matrix = weights.asDiagonal() * matrix * weights.asDiagonal();
@@ -99,7 +103,8 @@ std::vector<Wide> round_factor(const Matrix& factor, int exponent, Squares& squa
   parallel_ranges(side, 64, [&](Index begin, Index end) {
     for (Index row = begin; row < end; ++row) {
       squares.factor[row].resize(row + 1);
-      for (Index column = 0; column <= row; ++column) squares.factor[row][column] = static_cast<std::int64_t>(factor(row, column) * scale);
+      for (Index column = 0; column <= row; ++column)
+        squares.factor[row][column] = static_cast<std::int64_t>(factor(row, column) * scale);
     }
   });
   std::vector<Wide> products(packed_size(side));
@@ -107,8 +112,9 @@ std::vector<Wide> round_factor(const Matrix& factor, int exponent, Squares& squa
     for (Index row = begin; row < end; ++row) {
       for (Index column = 0; column <= row; ++column) {
         const auto& shorter = squares.factor[column];
-        products[packed_place(row, column)] = std::inner_product(shorter.begin(), shorter.end(), squares.factor[row].begin(), Wide{0}, std::plus(),
-                               [](std::int64_t left, std::int64_t right) { return static_cast<Wide>(left) * right; });
+        products[packed_place(row, column)] = std::inner_product(
+            shorter.begin(), shorter.end(), squares.factor[row].begin(), Wide{0}, std::plus(),
+            [](std::int64_t left, std::int64_t right) { return static_cast<Wide>(left) * right; });
       }
     }
   });
@@ -116,22 +122,6 @@ std::vector<Wide> round_factor(const Matrix& factor, int exponent, Squares& squa
 }
 
 using ExactMatrix = std::vector<std::vector<mpq_class>>;  ///< The lower triangle.
-
-/// The multiple with coprime integer coefficients and a positive last one, and what it was divided by.
-mpq_class make_primitive(std::vector<Polynomial>& element) {
-  mpz_class top = 0;
-  mpz_class bottom = 1;
-  for (const Polynomial& entry : element) {
-    for (const Term& term : entry.terms()) {
-      top = gcd(top, term.coefficient.get_num());
-      bottom = lcm(bottom, term.coefficient.get_den());
-    }
-  }
-  if (top == 0) return 1;
-  mpq_class content(top, bottom);
-  for (Polynomial& entry : element) entry = entry / polynomial_of(content);
-  return content;
-}
 
 /// Completes one square after another. Nothing unless the matrix is positive semidefinite.
 std::optional<Squares> complete_squares(ExactMatrix gram, const Block& block) {
@@ -143,7 +133,8 @@ std::optional<Squares> complete_squares(ExactMatrix gram, const Block& block) {
     std::vector<Polynomial> root = block.basis[pivot];
     for (int row = 0; row < pivot; ++row) {
       const mpq_class share = line[row] / line[pivot];
-      for (std::size_t at = 0; at < root.size(); ++at) root[at] = root[at] + block.basis[row][at] * polynomial_of(share);
+      for (std::size_t at = 0; at < root.size(); ++at)
+        root[at] = root[at] + block.basis[row][at] * polynomial_of(share);
       for (int column = 0; column <= row; ++column) gram[row][column] -= share * line[column];
     }
     const auto number = static_cast<int>(squares.basis.size());
@@ -153,7 +144,8 @@ std::optional<Squares> complete_squares(ExactMatrix gram, const Block& block) {
   return squares;
 }
 
-std::optional<Identity> round_to_grid(const NumericForm& form, const Polynomial& target, const Dual& dual, const mpq_class& step) {
+std::optional<Identity> round_to_grid(const NumericForm& form, const Polynomial& target,
+                                      const Dual& dual, const mpq_class& step) {
   const auto& blocks = form.relaxation().blocks();
   const auto round = [&](double number) { return round_to(number, step); };
   Identity identity;
@@ -164,10 +156,14 @@ std::optional<Identity> round_to_grid(const NumericForm& form, const Polynomial&
     const Block& block = blocks[grams.size()];
     ExactMatrix& gram = grams.emplace_back(block.side());
     for_each_cell(block.side(), [&](Index row, Index column, Index place) {
-      remainder.take(block.cells[place], gram[row].emplace_back(round(matrix(row, column))) * (row == column ? 1 : 2));
+      remainder.take(block.cells[place],
+                     gram[row].emplace_back(round(matrix(row, column))) * (row == column ? 1 : 2));
     });
   }
-  if (!remainder.spread(identity, [&](int block, int row, int column, const mpq_class& amount) { grams[block][row][column] += amount; })) return {};
+  if (!remainder.spread(identity, [&](int block, int row, int column, const mpq_class& amount) {
+        grams[block][row][column] += amount;
+      }))
+    return {};
   for (std::size_t at = 0; at < blocks.size(); ++at) {
     auto squares = complete_squares(std::move(grams[at]), blocks[at]);
     if (!squares) return {};
@@ -176,17 +172,17 @@ std::optional<Identity> round_to_grid(const NumericForm& form, const Polynomial&
   return identity;
 }
 
-Rational times(const Rational& number, const mpq_class& factor) { return Rational(Fraction{number.value().exact * factor}); }
-
 }  // namespace
 
 double usual_margin(const Blocks& blocks, const Vector& gram) {
   Index side = 10;
   for (Index block = 0; block < blocks.count(); ++block) side = std::max(side, blocks.side(block));
+  // A row of the remainder sums `side` errors, each of sqrt(side) roundings of the factor.
   return 2e-14 * std::pow(side, 1.5) * std::max(gram.lpNorm<Eigen::Infinity>(), 1e-3);
 }
 
-std::optional<Identity> round_factors(const NumericForm& form, const Polynomial& target, bool bound_is_free, const Dual& dual, double margin) {
+std::optional<Identity> round_factors(const NumericForm& form, const Polynomial& target,
+                                      bool bound_is_free, const Dual& dual, double margin) {
   const Relaxation& relaxation = form.relaxation();
   if (!dual.gram.allFinite() || !dual.multipliers.allFinite()) return {};
   std::vector<Matrix> factors = unweighted(relaxation, dual.gram, margin);
@@ -210,7 +206,8 @@ std::optional<Identity> round_factors(const NumericForm& form, const Polynomial&
     std::vector<Wide> gram = round_factor(factors[surplus.size()], exponent, squares);
     auto& room = surplus.emplace_back();
     for (int row = 0; row < block.side(); ++row) {
-      const auto diagonal = static_cast<Wide>(std::ldexp(room.emplace_back(margin * std::pow(block.weights[row], 2)), -2 * exponent));
+      const auto diagonal = static_cast<Wide>(
+          std::ldexp(room.emplace_back(margin * std::pow(block.weights[row], 2)), -2 * exponent));
       gram[packed_place(row, row)] += diagonal;
       squares.dominant.push_back({row, row, Rational(Fraction{exact_of(diagonal, 2 * exponent)})});
     }
@@ -225,60 +222,39 @@ std::optional<Identity> round_factors(const NumericForm& form, const Polynomial&
     });
     identity.squares.push_back(std::move(squares));
   }
-  for (int moment = 0; moment < std::ssize(sums); ++moment) remainder[moment] -= exact_of(sums[moment], 2 * exponent);
+  for (int moment = 0; moment < std::ssize(sums); ++moment)
+    remainder[moment] -= exact_of(sums[moment], 2 * exponent);
   if (bound_is_free) identity.bound = std::exchange(remainder[0], 0);
 
   bool dominant = true;
-  const bool spanned = remainder.spread(identity, [&](int block, int row, int column, mpq_class amount) {
-    const double size = 1.001 * std::abs(amount.get_d());
-    dominant = dominant && (surplus[block][row] -= size) > 0 && (surplus[block][column] -= size) > 0;
-    identity.squares[block].dominant.push_back({row, column, Rational(Fraction{std::move(amount)})});
-  });
-  TRACE("rounded margin %.1e spanned %d dominant %d\n", margin, spanned, dominant);
+  const bool spanned =
+      remainder.spread(identity, [&](int block, int row, int column, mpq_class amount) {
+        const double size = 1.001 * std::abs(amount.get_d());
+        dominant =
+            dominant && (surplus[block][row] -= size) > 0 && (surplus[block][column] -= size) > 0;
+        identity.squares[block].dominant.push_back(
+            {row, column, Rational(Fraction{std::move(amount)})});
+      });
   return spanned && dominant ? std::optional(std::move(identity)) : std::nullopt;
 }
 
-std::optional<Identity> round_to_fractions(const NumericForm& form, const Polynomial& target, const Dual& dual) {
+std::optional<Identity> round_to_fractions(const NumericForm& form, const Polynomial& target,
+                                           const Dual& dual) {
   constexpr Index most_cells = 600;
-  if (dual.gram.size() > most_cells || !dual.gram.allFinite() || !dual.multipliers.allFinite()) return {};
-  for (const int parts : {1, 2, 4, 6, 12, 60, 120, 1200, 12000}) {
-    if (auto identity = round_to_grid(form, target, dual, 1 / (parts * form.relaxation().model().unit))) return identity;
+  if (dual.gram.size() > most_cells || !dual.gram.allFinite() || !dual.multipliers.allFinite())
+    return {};
+  const mpq_class& unit = form.relaxation().model().unit;
+  std::vector<mpq_class> steps;
+  const double largest =
+      dual.gram.size() == 0 ? 1 : dual.gram.lpNorm<Eigen::Infinity>() * unit.get_d();
+  for (auto digits = static_cast<long>(std::log10(std::clamp(largest, 1.0, 1e6))); digits > 0;
+       --digits)
+    steps.push_back(power_of(10, digits));
+  for (const int parts : {1, 2, 4, 6, 12, 60, 120, 1200, 12000}) steps.emplace_back(1, parts);
+  for (const mpq_class& step : steps) {
+    if (auto identity = round_to_grid(form, target, dual, step / unit)) return identity;
   }
   return {};
-}
-
-SosCertificate certificate_of(const Relaxation& relaxation, Identity identity, bool has_bound, double slack) {
-  const Model& model = relaxation.model();
-  const mpq_class unit = has_bound ? model.unit : 1;
-  SosCertificate certificate{.problem = model.problem};
-  for (std::size_t at = 0; Squares & squares : identity.squares) {
-    const Condition& condition = model.inequalities[relaxation.blocks()[at++].inequality];
-    const mpq_class factor = unit / condition.unit;
-    squares.constraints = condition.sources;
-    squares.scale = times(squares.scale, factor);
-    for (auto& element : squares.basis) {
-      for (Polynomial& entry : element) entry = substitute(entry, model.frame.z_of_x);
-    }
-    for (GramEntry& entry : squares.dominant) {
-      const mpq_class content = squares.factor.empty() ? make_primitive(squares.basis[entry.row]) : 1;
-      if (factor != 1 || content != 1) entry.value = times(entry.value, factor * content * content);
-    }
-    if (!squares.basis.empty()) certificate.squares.push_back(std::move(squares));
-  }
-  std::vector<std::vector<Term>> multipliers(model.equalities.size());
-  for (std::size_t at = 0; const auto& [equality, shift] : relaxation.shifts()) {
-    multipliers[equality].push_back({shift, identity.multipliers[at++] * unit / model.equalities[equality].unit});
-  }
-  for (std::size_t at = 0; const Condition& condition : model.equalities) {
-    const Polynomial multiplier = substitute(collect(std::move(multipliers[at++])), model.frame.z_of_x);
-    if (!multiplier.is_zero()) certificate.multiples.push_back({condition.sources.front(), multiplier});
-  }
-  if (!has_bound) return certificate;
-  const mpq_class exact = identity.bound * unit;
-  const mpq_class bound = slack > 0 ? decimal_below(exact, slack * unit) : exact;
-  if (bound != exact) certificate.squares.push_back({.basis = {{1}}, .dominant = {{0, 0, Rational(Fraction{exact - bound})}}});
-  certificate.bound = Rational(Fraction{model.goal() == Goal::maximize ? mpq_class(-bound) : bound});
-  return certificate;
 }
 
 }  // namespace planted

@@ -11,14 +11,18 @@ namespace {
 constexpr double always_dense_side = 60;
 constexpr double small_dense_side = 350;
 
-Plan plan_for(const Model& model, const SosOptions& options) {
+Plan plan_for(const WorkingModel& model, const SosOptions& options) {
   const int least = model.least_degree();
-  require(options.degree == 0 || options.degree >= least, "the degree is {}, but this problem needs at least {}", options.degree, least);
+  require(options.degree == 0 || options.degree >= least,
+          "the degree is {}, but this problem needs at least {}", options.degree, least);
   Plan dense{std::max(options.degree, least), one_clique(model)};
-  const auto side = [&](const std::vector<int>& clique) { return monomial_count(model, clique, dense.degree / 2); };
+  const auto side = [&](const std::vector<int>& clique) {
+    return monomial_count(model, clique, dense.degree / 2);
+  };
   const double dense_side = side(dense.cliques.front());
   const bool automatic = options.sparsity == Sparsity::automatic;
-  if (options.sparsity == Sparsity::dense || (automatic && dense_side <= always_dense_side)) return dense;
+  if (options.sparsity == Sparsity::dense || (automatic && dense_side <= always_dense_side))
+    return dense;
   Plan sparse{dense.degree, sparse_cliques(model)};
   double cells = 0;
   for (const auto& clique : sparse.cliques) cells += std::pow(side(clique), 2);
@@ -28,17 +32,21 @@ Plan plan_for(const Model& model, const SosOptions& options) {
 }  // namespace
 
 Setting::Setting(const Problem& problem, Frame frame, const SosOptions& options, bool multiplies)
-    : model(problem, std::move(frame), multiplies ? options.degree : 0), symmetry(model), plan(plan_for(model, options)) {}
+    : model(problem, std::move(frame), multiplies ? options.degree : 0),
+      symmetry(model),
+      plan(plan_for(model, options)) {}
 
 bool Setting::dense_is_small(int degree) const {
-  return monomial_count(model, one_clique(model).front(), std::max(degree, plan.degree) / 2) <= small_dense_side;
+  return monomial_count(model, one_clique(model).front(), std::max(degree, plan.degree) / 2) <=
+         small_dense_side;
 }
 
 void validate(const Problem& problem, const SosOptions& options) {
   validate(problem);
   require(options.degree >= 0 && options.degree % 2 == 0 && options.degree <= most_degree,
           "the degree is {}; it must be even, from 2 to {}", options.degree, most_degree);
-  require(options.tolerance >= 1e-12 && options.tolerance <= 0.1, "the tolerance is {}; it must be from 1e-12 to 0.1", options.tolerance);
+  require(options.tolerance >= 1e-12 && options.tolerance <= 0.1,
+          "the tolerance is {}; it must be from 1e-12 to 0.1", options.tolerance);
 }
 
 }  // namespace planted

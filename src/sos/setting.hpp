@@ -19,7 +19,7 @@ struct Setting {
   /// Whether the dense relaxation would take about a second or less, at this degree or the plan's.
   [[nodiscard]] bool dense_is_small(int degree = 0) const;
 
-  Model model;
+  WorkingModel model;
   SignSymmetry symmetry;
   Plan plan;
 };

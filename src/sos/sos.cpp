@@ -21,17 +21,23 @@ constexpr double work_worth_another_frame = 5;
 class Campaign {
  public:
   Campaign(const Problem& problem, SosOptions options, Monitor& monitor)
-      : problem_(problem), options_(std::move(options)), monitor_(monitor), findings_(problem, monitor) {}
+      : problem_(problem),
+        options_(std::move(options)),
+        monitor_(monitor),
+        findings_(problem, monitor) {}
 
   void run() {
     const bool may_rise = options_.degree == 0 && goal() == Goal::prove;
     try_frames();
-    if (goes_on() && options_.sparsity == Sparsity::automatic && setting().plan.cliques.size() > 1 && setting().dense_is_small()) {
+    if (goes_on() && options_.sparsity == Sparsity::automatic &&
+        setting().plan.cliques.size() > 1 && setting().dense_is_small()) {
       options_.sparsity = Sparsity::dense;
       try_frames();
     }
     try_products();
-    for (int rises = 0; may_rise && rises < most_degree_rises && goes_on() && setting().dense_is_small(options_.degree + 2); ++rises) {
+    for (int rises = 0; may_rise && rises < most_degree_rises && goes_on() &&
+                        setting().dense_is_small(options_.degree + 2);
+         ++rises) {
       options_.degree += 2;
       try_frames();
       try_products();
@@ -55,7 +61,8 @@ class Campaign {
   Attempt* start(std::optional<Frame> frame) {
     if (!frame || std::ranges::find(frames_, *frame) != frames_.end()) return nullptr;
     frames_.push_back(*frame);
-    Attempt& attempt = attempts_.emplace_back(problem_, std::move(*frame), options_, multiplies_, monitor_, effort_);
+    Attempt& attempt = attempts_.emplace_back(problem_, std::move(*frame), options_, multiplies_,
+                                              monitor_, effort_);
     options_.degree = attempt.setting().plan.degree;
     if (frames_.size() == 1) findings_.begin_relaxation(attempt);
     return &attempt;
@@ -69,8 +76,11 @@ class Campaign {
 
   /// Products of two inequalities are as valid as they are, and may reach where they do not.
   void try_products() {
-    const auto count = static_cast<std::size_t>(std::ranges::count(problem_.constraints, Relation::nonnegative, &Constraint::relation));
-    if (goal() == Goal::feasibility || findings_.bound() || count < 2 || count > most_multiplied_constraints || !goes_on() || !setting().dense_is_small()) return;
+    const auto count = static_cast<std::size_t>(
+        std::ranges::count(problem_.constraints, Relation::nonnegative, &Constraint::relation));
+    if (goal() == Goal::feasibility || findings_.bound() || count < 2 ||
+        count > most_multiplied_constraints || !goes_on() || !setting().dense_is_small())
+      return;
     multiplies_ = true;
     try_frames();
     multiplies_ = false;
@@ -90,14 +100,19 @@ class Campaign {
     Attempt& first = *start(fitted_frame(problem_));
     bound_by(first, problem_.constraints.empty());
     const bool doubts_feasibility = first.proof().ending != Ending::solved || !findings_.bound();
-    if (findings_.points().empty() && doubts_feasibility && !problem_.constraints.empty() && goes_on()) {
+    if (findings_.points().empty() && doubts_feasibility && !problem_.constraints.empty() &&
+        goes_on()) {
       findings_.take(first, first.refutation());
     }
     if (first.proof().ending == Ending::infeasible && goes_on()) bound_by(first, true);
-    const auto is_worthwhile = [&] { return goes_on() && !findings_.is_sharp() && !first.proof().ruled_out && first.proof().work <= work_worth_another_frame; };
+    const auto is_worthwhile = [&] {
+      return goes_on() && !findings_.is_sharp() && !first.proof().ruled_out &&
+             first.proof().work <= work_worth_another_frame;
+    };
     if (is_worthwhile()) bound_in(aligned_frame(problem_, options_.seed));
     if (is_worthwhile()) bound_in(flat_frame(problem_));
-    for (int round = 0; round < most_recentrings && !findings_.points().empty() && is_worthwhile(); ++round) {
+    for (int round = 0; round < most_recentrings && !findings_.points().empty() && is_worthwhile();
+         ++round) {
       bound_in(centred_frame(problem_, findings_.points().front().coordinates));
     }
     if (is_worthwhile()) bound_in(plain_frame(problem_));
@@ -108,8 +123,11 @@ class Campaign {
   void try_exact_bound() {
     Attempt& chosen = findings_.chosen();
     const auto value = findings_.likely_value();
-    if (!value || !findings_.bound() || goal() == Goal::minimize_norm || chosen.proof().work > work_worth_an_exact_bound || monitor_.should_stop()) return;
-    if (const auto simple = simple_fraction(*value, 1e-7 * std::max(1.0, std::abs(*value)))) findings_.take(chosen, chosen.exactly(*simple));
+    if (!value || !findings_.bound() || goal() == Goal::minimize_norm ||
+        chosen.proof().work > work_worth_an_exact_bound || monitor_.should_stop())
+      return;
+    if (const auto simple = simple_fraction(*value, 1e-7 * std::max(1.0, std::abs(*value))))
+      findings_.take(chosen, chosen.exactly(*simple));
   }
 
   void prove_in(std::optional<Frame> frame) {
@@ -126,7 +144,8 @@ class Campaign {
     if (goes_on()) prove_in(fitted_frame(problem_));
     if (goes_on()) prove_in(aligned_frame(problem_, options_.seed));
     if (goes_on()) prove_in(flat_frame(problem_));
-    if (goes_on() && !findings_.points().empty() && setting().dense_is_small()) prove_in(centred_frame(problem_, findings_.points().front().coordinates));
+    if (goes_on() && !findings_.points().empty() && setting().dense_is_small())
+      prove_in(centred_frame(problem_, findings_.points().front().coordinates));
   }
 
   void decide_feasibility() {
@@ -143,7 +162,8 @@ class Campaign {
   void complete_moments() {
     Attempt& chosen = findings_.chosen();
     const bool has_some = findings_.likely_value() || goal() == Goal::feasibility;
-    const bool is_cheap = options_.sparsity == Sparsity::dense || (options_.sparsity == Sparsity::automatic && setting().dense_is_small());
+    const bool is_cheap = options_.sparsity == Sparsity::dense ||
+                          (options_.sparsity == Sparsity::automatic && setting().dense_is_small());
     if (!has_some || !is_cheap || chosen.has_every_moment() || !goes_on()) return;
     chosen.solve_whole();
     findings_.take(chosen, {});

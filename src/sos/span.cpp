@@ -5,11 +5,15 @@
 namespace planted {
 
 Span::Span(const Relaxation& relaxation, Monitor& monitor)
-    : relaxation_(relaxation), direct_(relaxation.moments().size(), -1), pivots_(static_cast<int>(direct_.size())), echelon_(pivots_) {
+    : relaxation_(relaxation),
+      direct_(relaxation.moments().size(), -1),
+      pivots_(static_cast<int>(direct_.size())),
+      echelon_(pivots_) {
   for (const Block& block : relaxation.blocks()) {
     for (std::int64_t cell = 0; cell < block.cells.count(); ++cell) {
       const auto entries = block.cells[cell];
-      if (entries.size() == 1 && direct_[entries[0].moment] < 0) direct_[entries[0].moment] = starts_.back() + cell;
+      if (entries.size() == 1 && direct_[entries[0].moment] < 0)
+        direct_[entries[0].moment] = starts_.back() + cell;
     }
     starts_.push_back(starts_.back() + block.cells.count());
   }
@@ -24,8 +28,10 @@ void Span::eliminate(Monitor& monitor) {
   // Short forms first keep the rows sparse. Equalities lead, since their multipliers are free.
   std::vector<std::tuple<bool, std::int64_t, std::int64_t>> order;
   const std::int64_t cells = starts_.back();
-  for (std::int64_t number = 0; number < cells + relaxation_.equalities().count() && open > 0; ++number) {
-    if (const auto length = std::ranges::count_if(form(number), is_open); length > 0) order.emplace_back(number < cells, length, number);
+  for (std::int64_t number = 0; number < cells + relaxation_.equalities().count() && open > 0;
+       ++number) {
+    if (const auto length = std::ranges::count_if(form(number), is_open); length > 0)
+      order.emplace_back(number < cells, length, number);
   }
   std::ranges::sort(order);
   for (auto next = order.begin(); next != order.end() && open > 0; ++next) {
@@ -77,7 +83,8 @@ std::optional<Span::Combination> Span::express(std::vector<mpq_class> coefficien
   combination.reserve(row.size() + count);
   for (const auto& [column, negated] : row) {
     combination.emplace_back(column - count, -negated);
-    for (const auto [moment, coefficient] : form(column - count)) coefficients[moment] += negated * relaxation_.pool()[coefficient];
+    for (const auto [moment, coefficient] : form(column - count))
+      coefficients[moment] += negated * relaxation_.pool()[coefficient];
   }
   for (int moment = 0; moment < count; ++moment) {
     if (coefficients[moment] == 0) continue;

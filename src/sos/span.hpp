@@ -13,11 +13,14 @@ class Span {
  public:
   using Combination = std::vector<std::pair<std::int64_t, mpq_class>>;
 
-  /// The relaxation outlives this, unchanged. Throws Cancelled if it is slow and the job has stopped.
+  /// The relaxation outlives this, unchanged. Throws Cancelled if it is slow and the job has
+  /// stopped.
   Span(const Relaxation& relaxation, Monitor& monitor);
 
   /// The values of these moments determine every form's, and are themselves unrelated.
-  [[nodiscard]] bool is_independent(int moment) const { return direct_[moment] >= 0 || echelon_.is_pivot(moment); }
+  [[nodiscard]] bool is_independent(int moment) const {
+    return direct_[moment] >= 0 || echelon_.is_pivot(moment);
+  }
   [[nodiscard]] bool contains(const Polynomial& polynomial) const;
   /// Takes a coefficient for each moment.
   [[nodiscard]] std::optional<Combination> express(std::vector<mpq_class> coefficients) const;

@@ -16,7 +16,7 @@ using MomentOf = std::function<std::optional<double>(const Monomial&)>;
 /// The Gaussian with the pseudoexpectation's means, and its covariances within each clique.
 class GaussianStarts {
  public:
-  GaussianStarts(const Model& model, const Cliques& cliques, const MomentOf& moment_of);
+  GaussianStarts(const WorkingModel& model, const Cliques& cliques, const MomentOf& moment_of);
 
   [[nodiscard]] const Vector& mean() const { return mean_; }
   [[nodiscard]] double greatest_variance() const { return greatest_variance_; }
@@ -36,6 +36,7 @@ class GaussianStarts {
 
 /// If the moments below the degree are those of a few points, these points: they are the joint
 /// eigenvalues of multiplication by each variable. Otherwise only starts like any others.
-std::vector<Vector> atoms_of(const Model& model, int degree, const MomentOf& moment_of, RandomKey key);
+std::vector<Vector> atoms_of(const WorkingModel& model, int degree, const MomentOf& moment_of,
+                             RandomKey key);
 
 }  // namespace planted

@@ -34,7 +34,8 @@ class EvenSpan {
   }
 
   void keep_up_to_sign(const Polynomial& polynomial) {
-    for (const Term& term : polynomial.terms()) add(times(term.monomial, polynomial.terms().front().monomial));
+    for (const Term& term : polynomial.terms())
+      add(times(term.monomial, polynomial.terms().front().monomial));
   }
 
   /// Each variable that ends no row starts a flip, and the rows decide the others.
@@ -56,10 +57,11 @@ class EvenSpan {
 
 }  // namespace
 
-SignSymmetry::SignSymmetry(const Model& model) {
+SignSymmetry::SignSymmetry(const WorkingModel& model) {
   EvenSpan span(model.variable_count());
   for (int variable = 0; variable < model.variable_count(); ++variable) {
-    if (model.frame.domains[variable] == Domain::binary) span.add({static_cast<char16_t>(variable)});
+    if (model.frame.domains[variable] == Domain::binary)
+      span.add({static_cast<char16_t>(variable)});
   }
   for (const Polynomial& part : model.objective) {
     model.goal() == Goal::minimize_norm ? span.keep_up_to_sign(part) : span.keep(part);
@@ -67,7 +69,8 @@ SignSymmetry::SignSymmetry(const Model& model) {
   for (const Condition& condition : model.inequalities) {
     for (const Polynomial& entry : condition.constraint.entries) span.keep(entry);
   }
-  for (const Condition& condition : model.equalities) span.keep_up_to_sign(condition.constraint.entries.front());
+  for (const Condition& condition : model.equalities)
+    span.keep_up_to_sign(condition.constraint.entries.front());
   parities_ = span.parities();
 }
 

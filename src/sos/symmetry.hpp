@@ -10,7 +10,7 @@ namespace planted {
 /// negates can be taken as zero, which splits every matrix into blocks.
 class SignSymmetry {
  public:
-  explicit SignSymmetry(const Model& model);
+  explicit SignSymmetry(const WorkingModel& model);
 
   /// The numbers of the generating flips that negate the monomial.
   [[nodiscard]] Monomial parity(const Monomial& monomial) const;

@@ -11,7 +11,7 @@ namespace planted {
 /// of them into a proof.
 class BasisWeights {
  public:
-  BasisWeights(const Model& model, int degree);
+  BasisWeights(const WorkingModel& model, int degree);
 
   [[nodiscard]] double of(int inequality, const Monomial& monomial) const;
 

@@ -35,7 +35,7 @@ std::uint64_t without_sign(std::uint64_t hash) { return mix(std::min(hash, 0 - h
 /// and in the general model each fibre along the step's factor.
 class Seeds {
  public:
-  Seeds(const Problem& problem, int first_factor)
+  Seeds(const SpikeProblem& problem, int first_factor)
       : problem_(&problem),
         first_factor_(first_factor),
         directions_(problem.directions()),
@@ -72,7 +72,7 @@ class Seeds {
   }
 
  private:
-  const Problem* problem_;
+  const SpikeProblem* problem_;
   int first_factor_;
   std::vector<int> directions_;
   Geometry starts_;  ///< General model only.
@@ -81,7 +81,7 @@ class Seeds {
 /// What the threads share.
 struct Beam {
   const Table* table;
-  const Problem* problem;
+  const SpikeProblem* problem;
   std::span<const BeamStep> steps;
   Seeds seeds;
   Generations generations;  ///< Generation 0 stays empty: it is the seeds.
@@ -242,7 +242,7 @@ class Grower {
 
 }  // namespace
 
-std::vector<std::vector<Factor>> grow_beam(const Table& table, const Problem& problem,
+std::vector<std::vector<Factor>> grow_beam(const Table& table, const SpikeProblem& problem,
                                            std::span<const BeamStep> steps, Monitor& monitor) {
   constexpr Index best_of_last = 8;
   Beam beam{.table = &table,

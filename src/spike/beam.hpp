@@ -13,7 +13,7 @@ namespace planted {
 /// Grows sparse sign vectors one index at a time, keeping the best at every size, and returns the
 /// best few of each size, largest first. When the monitor stops it, it returns those it has
 /// reached.
-std::vector<std::vector<Factor>> grow_beam(const Table& table, const Problem& problem,
+std::vector<std::vector<Factor>> grow_beam(const Table& table, const SpikeProblem& problem,
                                            std::span<const BeamStep> steps, Monitor& monitor);
 
 }  // namespace planted

@@ -15,7 +15,7 @@
 namespace planted {
 namespace {
 
-std::unique_ptr<Table> byte_table(const Residual& residual, const Problem& problem,
+std::unique_ptr<Table> byte_table(const Residual& residual, const SpikeProblem& problem,
                                   Monitor& monitor) {
   if (problem.symmetric()) return std::make_unique<SymmetricTable>(residual, monitor);
   return std::make_unique<GeneralTable>(residual, monitor);
@@ -23,7 +23,7 @@ std::unique_ptr<Table> byte_table(const Residual& residual, const Problem& probl
 
 /// The work of each stage. The first costs less than preparing the table, so that a strong signal
 /// returns at once, and all but the last add up to a fifth of the last.
-std::vector<double> stage_works(const Problem& problem, double effort) {
+std::vector<double> stage_works(const SpikeProblem& problem, double effort) {
   constexpr double growth = 6;
   const double least = effort * std::max(3e5, problem.volume(problem.sizes) / 16);
   std::vector<double> works{effort * default_work(problem)};
@@ -34,7 +34,7 @@ std::vector<double> stage_works(const Problem& problem, double effort) {
 /// Compares the leaders with Gaussian noise. This steers the search, and proves nothing.
 class Judge {
  public:
-  Judge(const BeamStages& stages, const Problem& problem, double sigma)
+  Judge(const BeamStages& stages, const SpikeProblem& problem, double sigma)
       : stages_(&stages),
         problem_(&problem),
         sigma_(std::max(sigma, std::numeric_limits<double>::min())) {}
@@ -87,12 +87,12 @@ class Judge {
   [[nodiscard]] double free() const { return stages_->free().merit() / sigma_; }
 
   const BeamStages* stages_;
-  const Problem* problem_;
+  const SpikeProblem* problem_;
   double sigma_;
 };
 
 /// The symmetric model with k = 1 has nothing to grow.
-Spike best_diagonal_entry(const Residual& residual, const Problem& problem) {
+Spike best_diagonal_entry(const Residual& residual, const SpikeProblem& problem) {
   const Gradient exact = gradient_of(residual);
   Spike best;
   for (Index index = 0; index < problem.sizes[0]; ++index) {
@@ -103,7 +103,7 @@ Spike best_diagonal_entry(const Residual& residual, const Problem& problem) {
   return best;
 }
 
-Spike search_table(const Table& table, const Residual& residual, const Problem& problem,
+Spike search_table(const Table& table, const Residual& residual, const SpikeProblem& problem,
                    const BeamSettings& settings, Monitor& monitor) {
   BeamStages stages(table, problem, settings.seed, monitor);
   const Judge judge(stages, problem, settings.sigma);
@@ -134,8 +134,8 @@ Spike search_table(const Table& table, const Residual& residual, const Problem& 
 
 }  // namespace
 
-Spike find_by_beam(const Residual& residual, const Problem& problem, const BeamSettings& settings,
-                   Monitor& monitor) {
+Spike find_by_beam(const Residual& residual, const SpikeProblem& problem,
+                   const BeamSettings& settings, Monitor& monitor) {
   if (problem.symmetric() && problem.k[0] == 1) return best_diagonal_entry(residual, problem);
   monitor.begin_stage("preparing");
   Spike spike =
@@ -153,7 +153,7 @@ Spike find_by_beam(const Residual& residual, const Problem& problem, const BeamS
   return problem.merit(finer.strength) > problem.merit(spike.strength) ? finer : spike;
 }
 
-Spike quick_flat_spike(const Residual& residual, const Problem& problem, Monitor& monitor) {
+Spike quick_flat_spike(const Residual& residual, const SpikeProblem& problem, Monitor& monitor) {
   const auto table = byte_table(residual, problem, monitor);
   BeamStages stages(*table, problem, 0, monitor);
   stages.run(std::max(4e6, stage_works(problem, 1).front()), false);

@@ -17,10 +17,10 @@ struct BeamSettings {
 /// The best spike that the beam and its helper starts find in a measured residual, with its weights
 /// fitted on the array itself. The search widens in stages, and ends early on a spike that noise
 /// cannot explain.
-Spike find_by_beam(const Residual& residual, const Problem& problem, const BeamSettings& settings,
-                   Monitor& monitor);
+Spike find_by_beam(const Residual& residual, const SpikeProblem& problem,
+                   const BeamSettings& settings, Monitor& monitor);
 
 /// A good flat spike, from a narrow beam.
-Spike quick_flat_spike(const Residual& residual, const Problem& problem, Monitor& monitor);
+Spike quick_flat_spike(const Residual& residual, const SpikeProblem& problem, Monitor& monitor);
 
 }  // namespace planted

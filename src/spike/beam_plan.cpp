@@ -23,7 +23,7 @@ struct Stop {
 };
 
 /// The chance that a random further index and sign of a factor is planted.
-double chance(const Problem& problem, const std::vector<Index>& counts, int factor) {
+double chance(const SpikeProblem& problem, const std::vector<Index>& counts, int factor) {
   return static_cast<double>(problem.k[factor] - counts[factor]) /
          static_cast<double>(2 * (problem.sizes[factor] - counts[factor]));
 }
@@ -36,7 +36,7 @@ double rows_work(double rows, Index length) {
   return rows * (10 + (0.06 * static_cast<double>(length)));
 }
 
-double extension_work(const Problem& problem, const std::vector<Index>& counts, int factor) {
+double extension_work(const SpikeProblem& problem, const std::vector<Index>& counts, int factor) {
   const Index length = problem.sizes[factor];
   double rows = 0;
   if (problem.symmetric()) {
@@ -50,7 +50,7 @@ double extension_work(const Problem& problem, const std::vector<Index>& counts, 
 }
 
 /// The factor whose next index adds the most volume for its surprise, or -1 once all are full.
-int cheapest_factor(const Problem& problem, const std::vector<Index>& counts) {
+int cheapest_factor(const SpikeProblem& problem, const std::vector<Index>& counts) {
   int best = -1;
   double lowest = std::numeric_limits<double>::infinity();
   for (int factor = 0; factor < problem.factors(); ++factor) {
@@ -65,7 +65,7 @@ int cheapest_factor(const Problem& problem, const std::vector<Index>& counts) {
   return best;
 }
 
-std::vector<Stop> choose_route(const Problem& problem) {
+std::vector<Stop> choose_route(const SpikeProblem& problem) {
   std::vector<Index> counts(problem.factors());
   int factor = problem.longest_factor();
   double surprise = (1 - problem.factors()) * std::numbers::ln2;  // Signs that change nothing.
@@ -106,12 +106,13 @@ double barrier(const Stop& stop, double squared_entry) {
 }
 
 /// For a spike at the information limit, below which no search can tell it from noise.
-double least_squared_entry(const Problem& problem) {
+double least_squared_entry(const SpikeProblem& problem) {
   return 2 * (problem.log_candidates() + 1) / problem.volume(problem.k);
 }
 
 /// For the weakest spike whose barrier this much work can climb.
-double weakest_squared_entry(const Problem& problem, const std::vector<Stop>& route, double work) {
+double weakest_squared_entry(const SpikeProblem& problem, const std::vector<Stop>& route,
+                             double work) {
   double squared_entry = least_squared_entry(problem);
   for (const Stop& stop : route) {
     squared_entry = std::max(squared_entry, 2 * (stop.surprise - std::log(work)) / stop.volume);
@@ -121,7 +122,7 @@ double weakest_squared_entry(const Problem& problem, const std::vector<Stop>& ro
 
 }  // namespace
 
-std::vector<BeamStep> plan_beam(const Problem& problem, double work) {
+std::vector<BeamStep> plan_beam(const SpikeProblem& problem, double work) {
   const std::vector<Stop> route = choose_route(problem);
   const double squared_entry = weakest_squared_entry(problem, route, work);
   const auto height = [&](const Stop& stop) { return barrier(stop, squared_entry); };
@@ -144,12 +145,12 @@ std::vector<BeamStep> plan_beam(const Problem& problem, double work) {
   return steps;
 }
 
-double beam_threshold(const Problem& problem, double work) {
+double beam_threshold(const SpikeProblem& problem, double work) {
   return std::sqrt(weakest_squared_entry(problem, choose_route(problem), work) *
                    problem.volume(problem.k));
 }
 
-double default_work(const Problem& problem) {
+double default_work(const SpikeProblem& problem) {
   // Several times the cost of preparing the table, within limits that keep the wait short.
   const double affordable = std::clamp(10 * problem.volume(problem.sizes), 2e8, 2e9);
   // More than enough to climb the barrier at the information limit would be wasted.
@@ -160,7 +161,7 @@ double default_work(const Problem& problem) {
   return std::clamp(100 * std::exp(peak), 2e7, affordable);
 }
 
-double power_round_work(const Problem& problem) {
+double power_round_work(const SpikeProblem& problem) {
   double work = 0;
   for (int factor = 0; factor < problem.factors(); ++factor) {
     const double rows = problem.symmetric()
@@ -172,7 +173,7 @@ double power_round_work(const Problem& problem) {
   return work;
 }
 
-double table_pass_work(const Problem& problem) {
+double table_pass_work(const SpikeProblem& problem) {
   double work = 0;
   for (const Index length : problem.sizes) {
     const double rows = problem.symmetric()

@@ -19,18 +19,18 @@ struct BeamStep {
 /// The symmetric model needs k > 1.
 /// In the general model the first step picks an entry, which is one index in every factor. Large k
 /// is not reached: truncated power iteration needs no more help after some dozens of steps.
-std::vector<BeamStep> plan_beam(const Problem& problem, double work);
+std::vector<BeamStep> plan_beam(const SpikeProblem& problem, double work);
 
 /// Roughly the least strength, in noise deviations, that a beam with this much work finds.
-double beam_threshold(const Problem& problem, double work);
+double beam_threshold(const SpikeProblem& problem, double work);
 
 /// The work that a search spends by default before it gives up.
-double default_work(const Problem& problem);
+double default_work(const SpikeProblem& problem);
 
 /// The work of one round of truncated power iteration.
-double power_round_work(const Problem& problem);
+double power_round_work(const SpikeProblem& problem);
 
 /// The work of one pass over every factor's rows.
-double table_pass_work(const Problem& problem);
+double table_pass_work(const SpikeProblem& problem);
 
 }  // namespace planted

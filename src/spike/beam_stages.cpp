@@ -13,7 +13,7 @@ namespace {
 
 using Start = Leader::Start;
 
-Start random_start(const Problem& problem, RandomKey key) {
+Start random_start(const SpikeProblem& problem, RandomKey key) {
   RandomStream random(key);
   Start start(problem.factors());
   for (int factor = 0; factor < problem.factors(); ++factor) {
@@ -35,7 +35,7 @@ Factor without(Factor factor, Index place) {
 
 /// An unfolding shows a spike from a strength of about cells^(1/4), however large k is. Where that
 /// rivals the beam, it is tried by the first stage that can afford it, or else by the last.
-bool wants_spectral(const Problem& problem, double work, bool last) {
+bool wants_spectral(const SpikeProblem& problem, double work, bool last) {
   return std::pow(problem.volume(problem.sizes), 0.25) < 2 * beam_threshold(problem, work) &&
          (last || spectral_passes * table_pass_work(problem) <= work);
 }
@@ -69,7 +69,7 @@ void Leader::climb_from(const std::vector<Start>& starts) {
   climb_from(std::ssize(starts), [&](Index at) { return starts[at]; });
 }
 
-BeamStages::BeamStages(const Table& table, const Problem& problem, std::uint64_t seed,
+BeamStages::BeamStages(const Table& table, const SpikeProblem& problem, std::uint64_t seed,
                        Monitor& monitor)
     : table_(&table),
       problem_(&problem),

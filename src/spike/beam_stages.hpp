@@ -16,7 +16,7 @@ class Leader {
  public:
   using Start = std::vector<Factor>;
 
-  Leader(const Table& table, const Problem& problem, ClimbRule rule)
+  Leader(const Table& table, const SpikeProblem& problem, ClimbRule rule)
       : gradient_(gradient_of(table)), problem_(&problem), rule_(rule) {}
 
   [[nodiscard]] const Spike& spike() const { return spike_; }
@@ -28,7 +28,7 @@ class Leader {
 
  private:
   Gradient gradient_;
-  const Problem* problem_;
+  const SpikeProblem* problem_;
   ClimbRule rule_;
   Spike spike_;
 };
@@ -37,7 +37,7 @@ class Leader {
 /// starts and perhaps from a spectral start, both with flat weights and with free ones.
 class BeamStages {
  public:
-  BeamStages(const Table& table, const Problem& problem, std::uint64_t seed, Monitor& monitor);
+  BeamStages(const Table& table, const SpikeProblem& problem, std::uint64_t seed, Monitor& monitor);
 
   void run(double work, bool last);
 
@@ -47,7 +47,7 @@ class BeamStages {
 
  private:
   const Table* table_;
-  const Problem* problem_;
+  const SpikeProblem* problem_;
   Monitor* monitor_;
   std::uint64_t seed_;
   Leader flat_;

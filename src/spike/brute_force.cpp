@@ -12,7 +12,7 @@ namespace planted {
 namespace {
 
 /// The lexicographically first candidate.
-std::vector<Factor> first_candidate(const Residual& residual, const Problem& problem) {
+std::vector<Factor> first_candidate(const Residual& residual, const SpikeProblem& problem) {
   std::vector<Factor> signs;
   for (int factor = 0; factor < problem.factors(); ++factor) {
     std::vector<Index> support = residual.remaining(factor);
@@ -23,8 +23,8 @@ std::vector<Factor> first_candidate(const Residual& residual, const Problem& pro
 }
 
 /// A good candidate lets a long search prune from its start, and is what a time limit returns.
-void offer_beam_candidate(const Residual& residual, const Problem& problem, Incumbent& incumbent,
-                          Monitor& monitor) {
+void offer_beam_candidate(const Residual& residual, const SpikeProblem& problem,
+                          Incumbent& incumbent, Monitor& monitor) {
   std::vector<Factor> signs = quick_flat_spike(residual, problem, monitor).modes;
   for (int factor = 0; factor < problem.factors(); ++factor) {
     const auto erased = [&](Index index) { return residual.erased(factor, index); };
@@ -40,7 +40,7 @@ struct Maximiser {
 };
 
 /// Step 1 of Algorithm 2.
-Maximiser maximise(const Copy& copy, const Problem& problem, Monitor& monitor) {
+Maximiser maximise(const Copy& copy, const SpikeProblem& problem, Monitor& monitor) {
   constexpr double long_search = 256;  // Candidates per cell of the array.
   const Residual& residual = *copy.residual;
   Incumbent incumbent(copy, problem);
@@ -58,7 +58,7 @@ Maximiser maximise(const Copy& copy, const Problem& problem, Monitor& monitor) {
 }
 
 /// Steps 2 and 3: the k indices that agree most with v, scored on the other copy.
-std::vector<Factor> read_supports(const Copy& copy, const Problem& problem,
+std::vector<Factor> read_supports(const Copy& copy, const SpikeProblem& problem,
                                   std::span<const Factor> v, Contraction contraction) {
   std::vector<Factor> supports;
   for (int factor = 0; factor < problem.factors(); ++factor) {
@@ -74,10 +74,10 @@ std::vector<Factor> read_supports(const Copy& copy, const Problem& problem,
 
 }  // namespace
 
-void brute_force(Residual& residual, const Problem& problem, Monitor& monitor,
+void brute_force(Residual& residual, const SpikeProblem& problem, Monitor& monitor,
                  RecoverResult& result) {
   const RecoverOptions& options = result.settings;
-  Problem search = problem;
+  SpikeProblem search = problem;
   search.k = options.t;
   std::optional<Split> split;
   if (options.split) {
@@ -99,7 +99,7 @@ void brute_force(Residual& residual, const Problem& problem, Monitor& monitor,
     if (v.strength < 0 && !problem.strength_has_sign()) negate(v.modes.back());
 
     // Remark 9: weights by power iteration on the support, for the sign that the search found.
-    Problem fit = problem;
+    SpikeProblem fit = problem;
     if (problem.strength_has_sign()) fit.sign = problem.direction_for(v.strength);
     Spike spike = fit_weights(
         unsplit, fit, read_supports(second, problem, v.modes, options.contraction), monitor);

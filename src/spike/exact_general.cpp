@@ -22,7 +22,7 @@ struct Slot {
 /// What the threads share.
 struct Space {
   Copy copy;
-  const Problem* problem;
+  const SpikeProblem* problem;
   const GeneralTable* table;
   Incumbent* incumbent;
   int closed;  ///< The factor that needs no enumeration.
@@ -140,7 +140,7 @@ class Searcher {
   bool slices_known_ = false;
 };
 
-std::vector<Slot> list_slots(const Problem& problem, const std::vector<int>& order) {
+std::vector<Slot> list_slots(const SpikeProblem& problem, const std::vector<int>& order) {
   std::vector<Slot> slots;
   double later = 1;
   for (int place = problem.factors() - 2; place >= 0; --place) {
@@ -154,7 +154,7 @@ std::vector<Slot> list_slots(const Problem& problem, const std::vector<int>& ord
   return slots;
 }
 
-Index shared_depth(const Problem& problem, const std::vector<Slot>& slots) {
+Index shared_depth(const SpikeProblem& problem, const std::vector<Slot>& slots) {
   double finished_factors = 1;
   for (Index depth = 1; depth < std::ssize(slots); ++depth) {
     const Slot& slot = slots[depth - 1];
@@ -172,7 +172,7 @@ Index shared_depth(const Problem& problem, const std::vector<Slot>& slots) {
 
 }  // namespace
 
-bool search_general(const Copy& copy, const Problem& problem, Incumbent& incumbent,
+bool search_general(const Copy& copy, const SpikeProblem& problem, Incumbent& incumbent,
                     Monitor& monitor) {
   const std::vector<int> order = search_order(problem);
   const int closed = order.back();

@@ -70,7 +70,7 @@ bool Share::keep_going(Index work) {
   return !stopped_;
 }
 
-bool share_out(const Problem& problem, Monitor& monitor,
+bool share_out(const SpikeProblem& problem, Monitor& monitor,
                const std::function<void(Share&)>& search) {
   monitor.begin_stage(exact_search_stage, problem.log_candidates());
   std::atomic<Index> claims = 0;
@@ -91,7 +91,7 @@ double completions(Index available, Index picks) {
   return ways;
 }
 
-std::vector<int> search_order(const Problem& problem) {
+std::vector<int> search_order(const SpikeProblem& problem) {
   std::vector<int> order(problem.factors());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](int factor) {

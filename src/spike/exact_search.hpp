@@ -34,7 +34,7 @@ struct Copy {
 /// The best candidate so far, shared by the threads.
 class Incumbent {
  public:
-  Incumbent(const Copy& copy, const Problem& problem) : copy_(copy), problem_(&problem) {}
+  Incumbent(const Copy& copy, const SpikeProblem& problem) : copy_(copy), problem_(&problem) {}
 
   /// Scores a candidate with weights +1 and -1, and keeps it if it is the best. Ties go to the
   /// lexicographically first supports, and then to + before -.
@@ -54,7 +54,7 @@ class Incumbent {
 
  private:
   Copy copy_;
-  const Problem* problem_;
+  const SpikeProblem* problem_;
   std::mutex mutex_;
   std::atomic<double> merit_ = -std::numeric_limits<double>::infinity();
   Spike best_;
@@ -93,7 +93,8 @@ class Share {
 };
 
 /// Runs search(share) on every thread. True if none was stopped.
-bool share_out(const Problem& problem, Monitor& monitor, const std::function<void(Share&)>& search);
+bool share_out(const SpikeProblem& problem, Monitor& monitor,
+               const std::function<void(Share&)>& search);
 
 /// So many shared nodes keep every thread busy to the end.
 inline constexpr double enough_shared_nodes = 2000;
@@ -103,13 +104,13 @@ double completions(Index available, Index picks);
 
 /// These offer every candidate that could be the best, with problem.k non-zeros and no erased
 /// index. They return false if the monitor stopped them first.
-bool search_symmetric(const Copy& copy, const Problem& problem, Incumbent& incumbent,
+bool search_symmetric(const Copy& copy, const SpikeProblem& problem, Incumbent& incumbent,
                       Monitor& monitor);
-bool search_general(const Copy& copy, const Problem& problem, Incumbent& incumbent,
+bool search_general(const Copy& copy, const SpikeProblem& problem, Incumbent& incumbent,
                     Monitor& monitor);
 
 /// The factors in the order that the search takes them. The last has the most candidates, and the
 /// general model solves it in closed form.
-std::vector<int> search_order(const Problem& problem);
+std::vector<int> search_order(const SpikeProblem& problem);
 
 }  // namespace planted

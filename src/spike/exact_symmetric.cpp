@@ -52,9 +52,9 @@ Fibres pair_bounds(const SymmetricTable& table, int order) {
 }
 
 /// What the threads share.
-struct Space {
+struct SymmetricSpace {
   const Residual* residual;
-  const Problem* problem;
+  const SpikeProblem* problem;
   const SymmetricTable* table;
   Incumbent* incumbent;
   Fibres pair_bounds;
@@ -65,9 +65,9 @@ struct Space {
 };
 
 /// Walks ascending index tuples with the first sign +, and prunes by two bounds.
-class Searcher {
+class SymmetricSearcher {
  public:
-  Searcher(const Space& space, Share& share)
+  SymmetricSearcher(const SymmetricSpace& space, Share& share)
       : space_(&space),
         share_(&share),
         walk_(*space.table, Walk::Picks::ascending),
@@ -197,7 +197,7 @@ class Searcher {
     }
   }
 
-  const Space* space_;
+  const SymmetricSpace* space_;
   Share* share_;
   Walk walk_;
   std::vector<float> gains_;
@@ -216,7 +216,7 @@ Index shared_depth(Index side, Index size) {
 
 }  // namespace
 
-bool search_symmetric(const Copy& copy, const Problem& problem, Incumbent& incumbent,
+bool search_symmetric(const Copy& copy, const SpikeProblem& problem, Incumbent& incumbent,
                       Monitor& monitor) {
   const SymmetricTable table(*copy.residual, copy.split, monitor);
   const Index side = problem.sizes[0];
@@ -225,16 +225,17 @@ bool search_symmetric(const Copy& copy, const Problem& problem, Incumbent& incum
   const double rows = std::exp(log_binomial(size + problem.order - 1, problem.order - 2));
   incumbent.screen_with(table.scale(),
                         static_cast<double>(factorial(problem.order) + (2 * size)) + rows);
-  const Space space{.residual = copy.residual,
-                    .problem = &problem,
-                    .table = &table,
-                    .incumbent = &incumbent,
-                    .pair_bounds = size > 2 ? pair_bounds(table, problem.order) : Fibres(),
-                    .directions = problem.directions(),
-                    .side = side,
-                    .size = size,
-                    .shared_depth = shared_depth(side, size)};
-  return share_out(problem, monitor, [&](Share& share) { Searcher(space, share).descend(0); });
+  const SymmetricSpace space{.residual = copy.residual,
+                             .problem = &problem,
+                             .table = &table,
+                             .incumbent = &incumbent,
+                             .pair_bounds = size > 2 ? pair_bounds(table, problem.order) : Fibres(),
+                             .directions = problem.directions(),
+                             .side = side,
+                             .size = size,
+                             .shared_depth = shared_depth(side, size)};
+  return share_out(problem, monitor,
+                   [&](Share& share) { SymmetricSearcher(space, share).descend(0); });
 }
 
 }  // namespace planted

@@ -10,7 +10,7 @@ namespace planted {
 namespace {
 
 /// What a round costs, in cells read. Choosing among an index's scores costs as much as several.
-double cells_per_round(const Problem& problem, const ClimbRule& rule) {
+double cells_per_round(const SpikeProblem& problem, const ClimbRule& rule) {
   constexpr double cells_per_score = 20;
   double cells = 0;
   for (int mode = 0; mode < problem.order; ++mode) {
@@ -31,7 +31,7 @@ bool is_flat(const Factor& factor) {
 
 class Climb {
  public:
-  Climb(const Gradient& gradient, const Problem& problem, const ClimbRule& rule)
+  Climb(const Gradient& gradient, const SpikeProblem& problem, const ClimbRule& rule)
       : gradient_(&gradient),
         problem_(&problem),
         rule_(&rule),
@@ -137,7 +137,7 @@ class Climb {
   }
 
   const Gradient* gradient_;
-  const Problem* problem_;
+  const SpikeProblem* problem_;
   const ClimbRule* rule_;
   double round_cells_;
 };
@@ -178,7 +178,7 @@ std::vector<double> mean_over_modes(int order,
   return mean;
 }
 
-Spike climb(const Gradient& gradient, const Problem& problem, std::vector<Factor> start,
+Spike climb(const Gradient& gradient, const SpikeProblem& problem, std::vector<Factor> start,
             const ClimbRule& rule) {
   for (Factor& factor : start) normalise(factor.weights);
   const Climb climber(gradient, problem, rule);

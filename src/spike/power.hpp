@@ -36,7 +36,7 @@ struct ClimbRule {
 
 /// Climbs from a start of any size and scale to a k-sparse spike, never losing merit after the
 /// first round. The strength is the value at the returned factors.
-Spike climb(const Gradient& gradient, const Problem& problem, std::vector<Factor> start,
+Spike climb(const Gradient& gradient, const SpikeProblem& problem, std::vector<Factor> start,
             const ClimbRule& rule);
 
 /// <Y, u_1 (x) ... (x) u_p>.

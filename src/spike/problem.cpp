@@ -17,7 +17,7 @@ double largest_weight(const std::vector<double>& weights) {
 
 }  // namespace
 
-double Problem::volume(const std::vector<Index>& counts) const {
+double SpikeProblem::volume(const std::vector<Index>& counts) const {
   double cells = 1;
   for (int mode = 0; mode < order; ++mode) {
     cells *= static_cast<double>(counts[symmetric() ? 0 : mode]);
@@ -25,18 +25,18 @@ double Problem::volume(const std::vector<Index>& counts) const {
   return cells;
 }
 
-double Problem::log_supports() const {
+double SpikeProblem::log_supports() const {
   double sum = 0;
   for (int factor = 0; factor < factors(); ++factor) sum += log_binomial(sizes[factor], k[factor]);
   return sum;
 }
 
-double Problem::log_candidates() const {
+double SpikeProblem::log_candidates() const {
   const Index free_signs = std::reduce(k.begin(), k.end()) - factors();
   return log_supports() + (static_cast<double>(free_signs) * std::numbers::ln2);
 }
 
-Problem make_problem(const Shape& shape, const std::vector<Index>& k, Model model) {
+SpikeProblem make_problem(const Shape& shape, const std::vector<Index>& k, Model model) {
   check_shape(shape);
   require(!k.empty(), "k, the number of indices to keep per mode, is required");
   const bool cube = std::ranges::count(shape, shape[0]) == std::ssize(shape);
@@ -44,9 +44,9 @@ Problem make_problem(const Shape& shape, const std::vector<Index>& k, Model mode
       model == Model::symmetric || (model == Model::automatic && cube && k.size() == 1);
   require(cube || !symmetric, "the symmetric model needs modes of one size, but the shape is {}",
           describe(shape));
-  Problem problem{.order = static_cast<int>(shape.size()),
-                  .sizes = symmetric ? Shape{shape[0]} : shape,
-                  .k = {}};
+  SpikeProblem problem{.order = static_cast<int>(shape.size()),
+                       .sizes = symmetric ? Shape{shape[0]} : shape,
+                       .k = {}};
   problem.k = counts_per_factor("k", k, "the size", problem.sizes);
   return problem;
 }
@@ -71,7 +71,7 @@ std::vector<Index> counts_per_factor(std::string_view name, const std::vector<In
   return spread;
 }
 
-void make_canonical(Spike& spike, const Problem& problem) {
+void make_canonical(Spike& spike, const SpikeProblem& problem) {
   const bool signed_strength = problem.strength_has_sign();
   for (int factor = 0; factor < problem.factors(); ++factor) {
     const bool takes_sign = !signed_strength && factor == problem.factors() - 1;

@@ -10,7 +10,7 @@
 namespace planted {
 
 /// What a search maximises: merit(<Y, u_1 (x) ... (x) u_p>) over sparse unit vectors.
-struct Problem {
+struct SpikeProblem {
   int order = 0;
   Shape sizes;           ///< Per factor: one in the symmetric model, else one per mode.
   std::vector<Index> k;  ///< Non-zeros per factor.
@@ -46,7 +46,7 @@ struct Problem {
 };
 
 /// Decides the model and checks the shape and k. Throws InputError.
-Problem make_problem(const Shape& shape, const std::vector<Index>& k, Model model);
+SpikeProblem make_problem(const Shape& shape, const std::vector<Index>& k, Model model);
 
 /// Spreads one count, or a list, over the factors, and checks 1 <= count <= limit.
 std::vector<Index> counts_per_factor(std::string_view name, const std::vector<Index>& counts,
@@ -54,7 +54,7 @@ std::vector<Index> counts_per_factor(std::string_view name, const std::vector<In
 
 /// Fixes the signs that change nothing. Each factor's largest weight is made positive, except that
 /// the last factor takes the sign of the strength where it can.
-void make_canonical(Spike& spike, const Problem& problem);
+void make_canonical(Spike& spike, const SpikeProblem& problem);
 
 void negate(Factor& factor);
 

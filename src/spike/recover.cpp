@@ -15,7 +15,7 @@ namespace {
 constexpr int most_components = 10000;
 constexpr double most_effort = 1000;
 
-void check_method_options(const RecoverOptions& options, const Problem& problem) {
+void check_method_options(const RecoverOptions& options, const SpikeProblem& problem) {
   if (options.method == Method::beam) {
     require(options.t.empty() && options.split && options.contraction == Contraction::symmetric,
             "t, the split and the contraction belong to the brute-force method, not the beam");
@@ -34,8 +34,8 @@ void check_method_options(const RecoverOptions& options, const Problem& problem)
 }
 
 /// Checks the options, and fills in what they leave open.
-Problem settle(const Shape& shape, RecoverOptions& options) {
-  Problem problem = make_problem(shape, options.k, options.model);
+SpikeProblem settle(const Shape& shape, RecoverOptions& options) {
+  SpikeProblem problem = make_problem(shape, options.k, options.model);
   require(options.components >= 1 && options.components <= most_components,
           "components is {}; it must be between 1 and {}", options.components, most_components);
   require(!options.sigma || (*options.sigma > 0 && *options.sigma <= 1e280),
@@ -64,8 +64,8 @@ void check_range(double largest) {
           largest);
 }
 
-void deflate(Residual& residual, const Problem& problem, const NoiseSample& noise, Monitor& monitor,
-             RecoverResult& result) {
+void deflate(Residual& residual, const SpikeProblem& problem, const NoiseSample& noise,
+             Monitor& monitor, RecoverResult& result) {
   const RecoverOptions& options = result.settings;
   std::vector<Spike> found;
   while (std::ssize(found) < options.components) {
@@ -84,7 +84,7 @@ void deflate(Residual& residual, const Problem& problem, const NoiseSample& nois
   }
 }
 
-void run(Residual& residual, const Problem& problem, Monitor& monitor, RecoverResult& result) {
+void run(Residual& residual, const SpikeProblem& problem, Monitor& monitor, RecoverResult& result) {
   RecoverOptions& options = result.settings;
   monitor.begin_stage("reading");
   residual.measure(monitor);
@@ -105,7 +105,7 @@ RecoverResult recover(const TensorView& tensor, const RecoverOptions& options) {
   Monitor monitor(options.control);
   RecoverResult result{.components = {}, .shape = tensor.shape, .settings = options};
   result.settings.control.on_progress = {};
-  const Problem problem = settle(tensor.shape, result.settings);
+  const SpikeProblem problem = settle(tensor.shape, result.settings);
   Residual residual(tensor);
   with_threads(options.control.threads, [&] {
     try {

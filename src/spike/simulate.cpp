@@ -17,7 +17,7 @@
 namespace planted {
 namespace {
 
-void check_options(const SimulateTensorOptions& options, const Problem& problem) {
+void check_options(const SimulateTensorOptions& options, const SpikeProblem& problem) {
   const double limit = options.precision == Precision::float32 ? 1e37 : 1e280;
   require(options.sigma >= 0 && options.sigma <= limit, "sigma is {}; it must be between 0 and {}",
           options.sigma, limit);
@@ -61,7 +61,7 @@ std::vector<double> draw_magnitudes(Index count, double flatness, RandomStream& 
   return clipped;
 }
 
-std::vector<Spike> draw_spikes(const SimulateTensorOptions& options, const Problem& problem) {
+std::vector<Spike> draw_spikes(const SimulateTensorOptions& options, const SpikeProblem& problem) {
   RandomStream random({.seed = options.seed, .purpose = Purpose::planted_spikes});
   std::vector<Spike> spikes;
   spikes.reserve(options.strengths.size());
@@ -150,7 +150,7 @@ class Painter {
 
 SimulatedTensor simulate_tensor(const SimulateTensorOptions& options) {
   Monitor monitor(options.control);
-  const Problem problem = make_problem(options.shape, options.k, options.model);
+  const SpikeProblem problem = make_problem(options.shape, options.k, options.model);
   check_options(options, problem);
   SimulatedTensor result{
       .tensor = {}, .truth = {options.shape, draw_spikes(options, problem)}, .settings = options};

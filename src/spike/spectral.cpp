@@ -5,7 +5,7 @@
 
 namespace planted {
 
-std::optional<std::vector<Factor>> spectral_start(const Table& table, const Problem& problem,
+std::optional<std::vector<Factor>> spectral_start(const Table& table, const SpikeProblem& problem,
                                                   Monitor& monitor) {
   constexpr LanczosRule rough{.basis_size = 12, .most_restarts = 6, .tolerance = 0.02};
   std::vector<Factor> start(problem.factors(), {.support = {0}, .weights = {1}});

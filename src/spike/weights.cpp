@@ -8,7 +8,7 @@ namespace planted {
 namespace {
 
 /// Power iteration is slow on a matrix whose eigenvalues are close, and cannot change its sign.
-void improve_by_eigenvectors(const Gradient& gradient, const Problem& problem,
+void improve_by_eigenvectors(const Gradient& gradient, const SpikeProblem& problem,
                              std::vector<Factor>& best, Monitor& monitor) {
   constexpr LanczosRule precise{.basis_size = 24, .most_restarts = 30, .tolerance = 1e-9};
   const std::vector<Index> support = best[0].support;
@@ -32,7 +32,7 @@ void improve_by_eigenvectors(const Gradient& gradient, const Problem& problem,
 
 }  // namespace
 
-Spike fit_weights(const Gradient& gradient, const Problem& problem, std::vector<Factor> start,
+Spike fit_weights(const Gradient& gradient, const SpikeProblem& problem, std::vector<Factor> start,
                   Monitor& monitor) {
   if (problem.symmetric() && problem.order == 2) {
     improve_by_eigenvectors(gradient, problem, start, monitor);

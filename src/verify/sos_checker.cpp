@@ -35,12 +35,15 @@ struct Multiplier {
   mpz_class value = 1;
 
   void show(const mpq_class& number) {
-    if (mpz_divisible_p(value.get_mpz_t(), number.get_den_mpz_t()) == 0) value = lcm(value, number.get_den());
+    if (mpz_divisible_p(value.get_mpz_t(), number.get_den_mpz_t()) == 0)
+      value = lcm(value, number.get_den());
   }
   void show(const Polynomial& polynomial) {
     for (const Term& term : polynomial.terms()) show(term.coefficient);
   }
-  [[nodiscard]] mpz_class times(const mpq_class& number) const { return value / number.get_den() * number.get_num(); }
+  [[nodiscard]] mpz_class times(const mpq_class& number) const {
+    return value / number.get_den() * number.get_num();
+  }
 };
 
 /// A polynomial with integer coefficients.
@@ -49,11 +52,13 @@ using Sum = MonomialMap<mpz_class>;
 
 Terms cleared(const Polynomial& polynomial, const Multiplier& multiplier) {
   Terms terms;
-  for (const Term& term : polynomial.terms()) terms.emplace_back(term.monomial, multiplier.times(term.coefficient));
+  for (const Term& term : polynomial.terms())
+    terms.emplace_back(term.monomial, multiplier.times(term.coefficient));
   return terms;
 }
 
-/// The Squares' matrix Q times `multiplier`. It is positive semidefinite, as each part is checked to be.
+/// The Squares' matrix Q times `multiplier`. It is positive semidefinite, as each part is checked
+/// to be.
 struct Gram {
   Multiplier multiplier;
   mpz_class scale;
@@ -61,8 +66,11 @@ struct Gram {
 
   explicit Gram(const Squares& squares) {
     const auto size = std::ssize(squares.basis);
-    require(squares.factor.empty() || std::ssize(squares.factor) == size, "a factor does not have one row for each basis element");
-    const auto fits = [](std::int64_t entry) { return entry >= -largest_entry && entry <= largest_entry; };
+    require(squares.factor.empty() || std::ssize(squares.factor) == size,
+            "a factor does not have one row for each basis element");
+    const auto fits = [](std::int64_t entry) {
+      return entry >= -largest_entry && entry <= largest_entry;
+    };
     for (const auto& row : squares.factor) {
       require(row.size() <= longest_row && std::ranges::all_of(row, fits), "a factor is too large");
     }
@@ -78,10 +86,12 @@ struct Gram {
       if (row == column) {
         surplus[row] += entry;
       } else {
-        for (const int line : {row, column}) entry < 0 ? surplus[line] += entry : surplus[line] -= entry;
+        for (const int line : {row, column})
+          entry < 0 ? surplus[line] += entry : surplus[line] -= entry;
       }
     }
-    require(std::ranges::all_of(surplus, [](const mpz_class& left) { return left >= 0; }), "a matrix is not diagonally dominant");
+    require(std::ranges::all_of(surplus, [](const mpz_class& left) { return left >= 0; }),
+            "a matrix is not diagonally dominant");
   }
 };
 
@@ -111,7 +121,8 @@ class Checker {
   [[nodiscard]] const Constraint& constraint(int number, Relation relation) const {
     require(number >= 0 && number < std::ssize(problem_.constraints) &&
                 problem_.constraints[number].relation == relation,
-            "constraint {} is not {}", number, relation == Relation::zero ? "an equality" : "an inequality");
+            "constraint {} is not {}", number,
+            relation == Relation::zero ? "an equality" : "an inequality");
     return problem_.constraints[number];
   }
 
@@ -121,7 +132,8 @@ class Checker {
     for (const auto& [first, first_coefficient] : left) {
       part_ = factor * first_coefficient;
       for (const auto& [second, second_coefficient] : right) {
-        mpz_addmul(total[ring_.multiply(first, second)].get_mpz_t(), part_.get_mpz_t(), second_coefficient.get_mpz_t());
+        mpz_addmul(total[ring_.multiply(first, second)].get_mpz_t(), part_.get_mpz_t(),
+                   second_coefficient.get_mpz_t());
       }
     }
   }
@@ -150,7 +162,8 @@ class Checker {
   void add_claim(const SosCertificate& certificate) {
     const auto& [goal, polynomials] = certificate.problem.objective;
     const bool is_norm = certificate.bound && goal == Goal::minimize_norm;
-    require(certificate.direction.size() == (is_norm ? polynomials.size() : 0), "the direction does not fit the objective");
+    require(certificate.direction.size() == (is_norm ? polynomials.size() : 0),
+            "the direction does not fit the objective");
     if (!certificate.bound) return add_product(Polynomial(-1), 1);
     require(goal != Goal::feasibility, "there is no objective to bound");
     require(goal != Goal::prove || certificate.bound->value().exact >= 0, "the bound is negative");
@@ -170,9 +183,11 @@ class Checker {
     Constraint weight{Relation::nonnegative, {1}};
     for (bool first = true; const int number : squares.constraints) {
       const Constraint& factor = constraint(number, Relation::nonnegative);
-      require(first || factor.side() == 1, "only the first constraint of a product can be a matrix");
+      require(first || factor.side() == 1,
+              "only the first constraint of a product can be a matrix");
       if (first) weight = factor;
-      for (Polynomial& entry : weight.entries) entry = ring_.reduce(first ? entry : entry * factor.entries.front());
+      for (Polynomial& entry : weight.entries)
+        entry = ring_.reduce(first ? entry : entry * factor.entries.front());
       first = false;
     }
     return weight;
@@ -207,7 +222,8 @@ class Checker {
 
   /// The sum of Q[i][j] left[i] right[j] over one triangle, twice off the diagonal. W is symmetric,
   /// so over all its cells that makes the whole sum.
-  Sum expand(const Squares& squares, const Gram& gram, const std::vector<Terms>& left, const std::vector<Terms>& right) {
+  Sum expand(const Squares& squares, const Gram& gram, const std::vector<Terms>& left,
+             const std::vector<Terms>& right) {
     Sum total(2 * gram.dominant.size());
     mpz_class entry;
     for (std::size_t i = 0; i < squares.factor.size(); ++i) {
@@ -232,10 +248,13 @@ class Checker {
 };
 
 void check_same_problem(const Problem& stated, const Problem& given) {
-  const bool brings_claim = stated.objective.goal == Goal::prove && given.objective.goal != Goal::prove;
+  const bool brings_claim =
+      stated.objective.goal == Goal::prove && given.objective.goal != Goal::prove;
   require(stated.variables == given.variables, "it was made for a problem with other variables");
-  require(stated.constraints == given.constraints, "it was made for a problem with other constraints");
-  require(stated.objective == given.objective || brings_claim, "it was made for a problem with another objective");
+  require(stated.constraints == given.constraints,
+          "it was made for a problem with other constraints");
+  require(stated.objective == given.objective || brings_claim,
+          "it was made for a problem with another objective");
 }
 
 }  // namespace

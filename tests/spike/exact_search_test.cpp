@@ -153,7 +153,7 @@ TEST(ExactSearch, TheSplitSearchMaximisesTheFirstCopy) {
       RecoverOptions options = exact_options(test);
       options.split = true;
       options.seed = 11;
-      const Problem problem = make_problem(test.shape, test.t, Model::automatic);
+      const SpikeProblem problem = make_problem(test.shape, test.t, Model::automatic);
       const int along = problem.symmetric() ? problem.order - 1 : search_order(problem).back();
       const Split split(test.shape, problem.symmetric(), along, 1, options.seed);
       Array copy = array;

@@ -1,12 +1,10 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <sys/wait.h>
 
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 
-#include "support/scratch.hpp"
+#include "support/shell.hpp"
 
 namespace planted::testing {
 namespace {
@@ -14,38 +12,15 @@ namespace {
 using Json = nlohmann::json;
 using ::testing::HasSubstr;
 
-struct Outcome {
-  int status;
-  std::string out;
-  std::string error;
-};
-
-class Program : public ::testing::Test {
+class RecoverProgram : public Shell {
  protected:
   void SetUp() override {
     ASSERT_EQ(shell("planted simulate tensor --n 60 --k 6 --strength 30 -o a.npy").status, 0);
   }
-
-  /// Runs in the scratch folder, with the program first on the path.
-  [[nodiscard]] Outcome shell(const std::string& commands) const {
-    const std::string line =
-        fmt::format("cd '{}' && PATH='{}':$PATH && ({}) >stdout 2>stderr", scratch_.path().string(),
-                    std::filesystem::path(PLANTED_PROGRAM).parent_path().string(), commands);
-    // NOLINTNEXTLINE(cert-env33-c, concurrency-mt-unsafe): users run the program from a shell.
-    const int status = std::system(line.c_str());
-    return {WEXITSTATUS(status), file("stdout"), file("stderr")};
-  }
-
-  [[nodiscard]] std::string file(std::string_view name) const {
-    return contents(scratch_.path(name));
-  }
-
- private:
-  Scratch scratch_;
 };
 
-TEST_F(Program, RecoversWhatItPlanted) {
-  const Outcome summary = shell("planted recover a.npy --k 6 --truth a.truth.json -o result.json");
+TEST_F(RecoverProgram, RecoversWhatItPlanted) {
+  const Ran summary = shell("planted recover a.npy --k 6 --truth a.truth.json -o result.json");
   EXPECT_EQ(summary.status, 0);
   EXPECT_THAT(summary.out, HasSubstr("60 x 60 x 60, symmetric model"));
   EXPECT_THAT(summary.out, HasSubstr("exact support"));
@@ -59,7 +34,7 @@ TEST_F(Program, RecoversWhatItPlanted) {
   EXPECT_EQ(shell("planted recover a.npy --k 6 --quiet").out, "");
 }
 
-TEST_F(Program, PassesEveryOptionOn) {
+TEST_F(RecoverProgram, PassesEveryOptionOn) {
   const Json truth = Json::parse(
       shell("planted simulate tensor --shape 12x12 --k 3 --strength -90,80 --sigma 0.5 --flatness "
             "1.5 "
@@ -86,7 +61,7 @@ TEST_F(Program, PassesEveryOptionOn) {
   EXPECT_EQ(exact["sign"], "positive");
 }
 
-TEST_F(Program, BadInputGetsOneLineAndStatusTwo) {
+TEST_F(RecoverProgram, BadInputGetsOneLineAndStatusTwo) {
   for (const auto& [command, message] : std::vector<std::pair<std::string, std::string>>{
            {"planted recover a.npy --k 61", "k is 61"},
            {"planted recover a.npy --k 2.5", "'2.5' is not a whole number"},
@@ -102,7 +77,7 @@ TEST_F(Program, BadInputGetsOneLineAndStatusTwo) {
            {"planted recover \"$(printf 'a\\nb\\033')\" --k 2", "cannot read a?b?"},
            {"planted simulate tensor --k 2 -o c.npy", "--shape or --n is required"},
            {"planted simulate tensor --n 5 --order 9 --k 2 -o c.npy", "order 9"}}) {
-    const Outcome outcome = shell(command);
+    const Ran outcome = shell(command);
     EXPECT_EQ(outcome.status, 2) << command;
     EXPECT_EQ(outcome.out, "") << command;
     EXPECT_THAT(outcome.error, HasSubstr(message));
@@ -110,21 +85,21 @@ TEST_F(Program, BadInputGetsOneLineAndStatusTwo) {
   }
 }
 
-TEST_F(Program, NoOutputReplacesAnInputOrDamagesAnOldResult) {
+TEST_F(RecoverProgram, NoOutputReplacesAnInputOrDamagesAnOldResult) {
   const std::string before = file("a.npy");
   EXPECT_THAT(shell("ln -s a.npy link; planted recover a.npy --k 6 -o link").error,
               HasSubstr("overwrite"));
   EXPECT_THAT(shell("planted recover a.npy --k 6 --truth a.truth.json -o ./a.truth.json").error,
               HasSubstr("overwrite"));
-  const Outcome full =
+  const Ran full =
       shell("trap '' XFSZ; ulimit -f 50; planted simulate tensor --n 50 --k 2 -o a.npy");
   EXPECT_EQ(full.status, 2);
   EXPECT_EQ(file("a.npy"), before);
   EXPECT_EQ(shell("ls -A | grep part").out, "");
 }
 
-TEST_F(Program, ALongSearchIsAnnouncedAndCtrlCReturnsItsBest) {
-  const Outcome outcome = shell(
+TEST_F(RecoverProgram, ALongSearchIsAnnouncedAndCtrlCReturnsItsBest) {
+  const Ran outcome = shell(
       "planted recover a.npy --k 14 --method brute-force --t 14 --json 2>notice & "
       "for try in $(seq 600); do grep -qs 'will take' notice && break; sleep 0.1; done; "
       "kill -INT $!; kill -INT $!; wait $!");
@@ -135,8 +110,8 @@ TEST_F(Program, ALongSearchIsAnnouncedAndCtrlCReturnsItsBest) {
   EXPECT_EQ(document["components"][0]["search"]["exact"], false);
 }
 
-TEST_F(Program, ATimeLimitSaysThatTheSearchIsNotExact) {
-  const Outcome outcome =
+TEST_F(RecoverProgram, ATimeLimitSaysThatTheSearchIsNotExact) {
+  const Ran outcome =
       shell("planted recover a.npy --k 14 --method brute-force --t 14 --time-limit 0.1");
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.out, HasSubstr("not exact"));
