@@ -6,7 +6,7 @@ install(TARGETS planted_cli)
 install(DIRECTORY include/planted TYPE INCLUDE)
 install(EXPORT planted_targets FILE planted-targets.cmake NAMESPACE planted::
         DESTINATION ${package_folder})
-write_basic_package_version_file(planted-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(planted-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/dependencies.cmake cmake/planted-config.cmake
               ${PROJECT_BINARY_DIR}/planted-config-version.cmake
         DESTINATION ${package_folder})

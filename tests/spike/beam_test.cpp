@@ -86,7 +86,7 @@ TEST(Beam, WideEnoughItEqualsEnumeration) {
     Array array = Array::gaussian(shape, 9);
     for (double& entry : array.entries) entry = std::round(30 * entry);
     array.entries[1] = 127;
-    const Problem problem = make_problem(shape, k, Model::automatic);
+    const SpikeProblem problem = make_problem(shape, k, Model::automatic);
     std::vector<std::vector<Factor>> choices(k.size());
     for (int factor = 0; factor < problem.factors(); ++factor) {
       choices[factor] = sign_vectors(indices_below(shape[factor]), k[factor]);
