@@ -42,8 +42,7 @@ LARGE: dict[str, tuple[Maker, int]] = {
 }
 LIKELY_SCALE = {"boolean": 0.01, "max": 0.01, "near": 0.01, "k": 1000.0}
 CLUSTERS = 3
-# CSDP gets this long, or as long as SCS took, whichever is more.
-LEAST_CSDP_SECONDS = 3
+LEAST_SECONDS = 2
 
 
 @dataclass
@@ -83,6 +82,7 @@ def median_of(timings: list[Timing]) -> str:
 class Bench:
     folder: Path
     seeds: range
+    patience: float
     limit: float
 
     def solve(
@@ -123,10 +123,11 @@ class Bench:
             ours = Timing(result["seconds"]["solve"], result["bound"])
             self.solve(instance, "--export", str(export), "--time-limit", "1e-9")
             program = peers.moment_program(instance)
-        first_order = peers.tuned_scs(program, self.limit, LIKELY_SCALE.get(name.split("-")[0], 1))
+        limit = min(max(self.patience * ours.seconds, LEAST_SECONDS), self.limit)
         # With 45,000 constraints, CSDP's matrix alone would take 16 GB.
-        patience = max(first_order.seconds, LEAST_CSDP_SECONDS)
-        interior = Timing(patience, None) if name == "k-means-300" else peers.csdp(export, patience)
+        interior = Timing(limit, None) if name == "k-means-300" else peers.csdp(export, limit)
+        scale = LIKELY_SCALE.get(name.split("-")[0], 1)
+        first_order = peers.tuned_scs(program, interior.seconds, scale)
         if name in KMEANS and interior.value is not None:
             interior.value = -interior.value
         return Race(ours, whole, first_order, interior)
@@ -169,7 +170,8 @@ def main() -> None:
     )
     parser.add_argument("--seeds", type=int, default=3, help="instances per family")
     parser.add_argument("--first-seed", type=int, default=int(time.time()))
-    parser.add_argument("--limit", type=float, default=30, help="seconds for one run of SCS")
+    parser.add_argument("--patience", type=float, default=40, help="stop a peer at N x our time")
+    parser.add_argument("--limit", type=float, default=12, help="or at this many seconds")
     arguments = parser.parse_args()
     chosen = arguments.families or [*raced, *LARGE]
     if unknown := set(chosen) - {*raced, *LARGE}:
@@ -178,7 +180,7 @@ def main() -> None:
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)
     print(f"Seeds from {seeds.start}; SCS {scs.__version__}.")
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), seeds, arguments.limit)
+        bench = Bench(Path(folder), seeds, arguments.patience, arguments.limit)
         columns = [
             "Family",
             "planted s",

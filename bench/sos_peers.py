@@ -16,7 +16,6 @@ from scipy import sparse
 from sos_instances import Instance, Monomial, Polynomial, monomials
 
 TOLERANCE = 1e-6
-SCALES = (0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0, 10000.0)
 
 Row = dict[int, float]
 
@@ -135,32 +134,31 @@ def kmeans_program(points: NDArray[np.float64], k: int) -> Conic:
     return Conic(rows, right, {"z": count + 1, "l": len(signs), "s": [count]}, cost)
 
 
-def tuned_scs(program: Conic, limit: float, first_scale: float) -> Timing:
-    """The fastest of several fixed scales and the adaptive default, chosen on this very instance.
+def run_scs(program: Conic, data: dict[str, Any], scale: float | None, limit: float) -> Timing:
+    fixed = {} if scale is None else {"scale": scale, "adaptive_scale": False}
+    accuracy = {"eps_abs": TOLERANCE, "eps_rel": TOLERANCE, "max_iters": 10**7}
+    start = time.perf_counter()
+    solver = scs.SCS(data, program.cones, verbose=False, time_limit_secs=limit, **accuracy, **fixed)
+    info = solver.solve()["info"]
+    seconds = time.perf_counter() - start
+    if info["status"] != "solved" or seconds >= limit:
+        return Timing(limit, None)
+    return Timing(seconds, info["pobj"] if program.squares is None else math.sqrt(2 * info["pobj"]))
 
-    Each run is stopped at the best time so far, so `first_scale` only saves waiting.
+
+def tuned_scs(program: Conic, limit: float, first_scale: float) -> Timing:
+    """The fastest on this very instance: of the adaptive default and of fixed scales.
+
+    The scale moves by factors of ten from `first_scale`, each way for as long as that gains.
     """
     data = program.data()
-    best = Timing(limit, None)
-    for scale in (*sorted(SCALES, key=lambda other: abs(math.log(other / first_scale))), None):
-        fixed = {} if scale is None else {"scale": scale, "adaptive_scale": False}
-        start = time.perf_counter()
-        solver = scs.SCS(
-            data,
-            program.cones,
-            eps_abs=TOLERANCE,
-            eps_rel=TOLERANCE,
-            verbose=False,
-            time_limit_secs=best.seconds,
-            max_iters=10**7,
-            **fixed,
-        )
-        info = solver.solve()["info"]
-        seconds = time.perf_counter() - start
-        if info["status"] == "solved" and seconds < best.seconds:
-            value = info["pobj"] if program.squares is None else math.sqrt(2 * info["pobj"])
-            best = Timing(seconds, value)
-    return best
+    best = run_scs(program, data, first_scale, limit)
+    for factor in (0.1, 10):
+        scale = first_scale * factor
+        while (run := run_scs(program, data, scale, best.seconds)).value is not None:
+            best, scale = run, scale * factor
+    adaptive = run_scs(program, data, None, best.seconds)
+    return best if adaptive.value is None else adaptive
 
 
 def write_kmeans_sdpa(points: NDArray[np.float64], k: int, path: Path) -> None:

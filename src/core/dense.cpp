@@ -93,6 +93,7 @@ Eigenpairs eigenpairs(Matrix symmetric) {
 Vector eigenvalues(Matrix symmetric) { return decompose(symmetric, 'N'); }
 
 std::optional<Matrix> cholesky(Matrix symmetric) {
+  if (symmetric.size() == 0) return symmetric;
   const auto side = static_cast<int>(symmetric.rows());
   if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', side, symmetric.data(), side) != 0 ||
       symmetric.diagonal().hasNaN())
@@ -109,6 +110,7 @@ void solve_by_cholesky(const Matrix& lower, Vector& vector) {
 }
 
 void divide_by_transpose(Matrix& columns, const Matrix& lower) {
+  if (columns.size() == 0) return;
   cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, columns.rows(),
               columns.cols(), 1, lower.data(), lower.rows(), columns.data(), columns.rows());
 }

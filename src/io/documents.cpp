@@ -69,12 +69,12 @@ Json score_json(const Score& score) {
   return {{"exact", score.exact}, {"spikes", spikes}};
 }
 
-Truth parse_truth(const Json& document) {
+Truth parse_truth(const ReadJson& document) {
   Truth truth{.shape = integers_of<Index>(document.at("shape")), .components = {}};
-  for (const Json& component : document.at("components")) {
+  for (const ReadJson& component : document.at("components")) {
     Spike& spike = truth.components.emplace_back();
     spike.strength = component.at("strength");
-    for (const Json& mode : component.at("modes")) {
+    for (const ReadJson& mode : component.at("modes")) {
       spike.modes.push_back({integers_of<Index>(mode.at("support")), mode.at("weights")});
     }
   }

@@ -12,19 +12,21 @@
 namespace planted {
 
 using Json = nlohmann::ordered_json;
+/// The ordered kind copies by recursion as it grows, which a deeply nested file would overflow.
+using ReadJson = nlohmann::json;
 
 template <class Value>
 Json or_null(const std::optional<Value>& value) {
   return value ? Json(*value) : Json();
 }
 
-inline const Json::array_t& list_of(const Json& value) {
-  return value.get_ref<const Json::array_t&>();
+inline const ReadJson::array_t& list_of(const ReadJson& value) {
+  return value.get_ref<const ReadJson::array_t&>();
 }
 
 /// The library would round 2.5, and wrap a number that is too large, without a word.
 template <class Integer>
-Integer integer_of(const Json& value) {
+Integer integer_of(const ReadJson& value) {
   require(value.is_number_integer(), "a size or an index is not an integer");
   const bool fits = value.is_number_unsigned() ? std::in_range<Integer>(value.get<std::uint64_t>())
                                                : std::in_range<Integer>(value.get<std::int64_t>());
@@ -33,10 +35,10 @@ Integer integer_of(const Json& value) {
 }
 
 template <class Integer>
-std::vector<Integer> integers_of(const Json& list) {
+std::vector<Integer> integers_of(const ReadJson& list) {
   std::vector<Integer> values;
   values.reserve(list.size());
-  for (const Json& value : list_of(list)) values.push_back(integer_of<Integer>(value));
+  for (const ReadJson& value : list_of(list)) values.push_back(integer_of<Integer>(value));
   return values;
 }
 
@@ -47,7 +49,7 @@ auto read_document(const std::filesystem::path& path, std::string_view what,
                    std::string_view format, int version, const Parse& parse) {
   const MappedFile file = map_file(path);
   try {
-    const Json document = Json::parse(file.bytes, nullptr, false);
+    const ReadJson document = ReadJson::parse(file.bytes, nullptr, false);
     require(document.is_object(), "it is not a JSON object");
     require(document.value("format", "") == format, "its format is not \"{}\"", format);
     require(document.at("version") == version, "this release reads version {} only", version);

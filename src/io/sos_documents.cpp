@@ -32,37 +32,37 @@ Json squares_json(const Squares& squares, const std::vector<Variable>& variables
   return block;
 }
 
-const std::string& text_of(const Json& value) { return value.get_ref<const std::string&>(); }
+const std::string& text_of(const ReadJson& value) { return value.get_ref<const std::string&>(); }
 
-Squares parse_squares(const Json& block, const std::vector<Variable>& variables) {
+Squares parse_squares(const ReadJson& block, const std::vector<Variable>& variables) {
   Squares squares{.constraints = integers_of<int>(block.at("constraints"))};
-  for (const Json& element : list_of(block.at("basis"))) {
+  for (const ReadJson& element : list_of(block.at("basis"))) {
     auto& entries = squares.basis.emplace_back();
-    for (const Json& entry : list_of(element))
+    for (const ReadJson& entry : list_of(element))
       entries.push_back(parse_polynomial(text_of(entry), variables));
   }
   if (block.contains("factor")) {
     squares.scale = Rational(text_of(block.at("scale")));
-    for (const Json& row : list_of(block.at("factor")))
+    for (const ReadJson& row : list_of(block.at("factor")))
       squares.factor.push_back(integers_of<std::int64_t>(row));
   }
-  for (const Json& entry : list_of(block.at("dominant"))) {
+  for (const ReadJson& entry : list_of(block.at("dominant"))) {
     squares.dominant.push_back({integer_of<int>(entry.at(0)), integer_of<int>(entry.at(1)),
                                 Rational(text_of(entry.at(2)))});
   }
   return squares;
 }
 
-SosCertificate parse_certificate(const Json& document) {
+SosCertificate parse_certificate(const ReadJson& document) {
   SosCertificate certificate{.problem = parse_problem(text_of(document.at("problem")))};
   const auto& variables = certificate.problem.variables;
-  if (const Json& bound = document.at("bound_exact"); !bound.is_null())
+  if (const ReadJson& bound = document.at("bound_exact"); !bound.is_null())
     certificate.bound = Rational(text_of(bound));
-  for (const Json& part : list_of(document.at("direction")))
+  for (const ReadJson& part : list_of(document.at("direction")))
     certificate.direction.emplace_back(text_of(part));
-  for (const Json& block : list_of(document.at("squares")))
+  for (const ReadJson& block : list_of(document.at("squares")))
     certificate.squares.push_back(parse_squares(block, variables));
-  for (const Json& multiple : list_of(document.at("multiples"))) {
+  for (const ReadJson& multiple : list_of(document.at("multiples"))) {
     certificate.multiples.push_back(
         {integer_of<int>(multiple.at("constraint")),
          parse_polynomial(text_of(multiple.at("multiplier")), variables)});

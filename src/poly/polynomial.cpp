@@ -107,6 +107,12 @@ Polynomial sum(const std::vector<Polynomial>& parts) {
   return collect(std::move(terms));
 }
 
+Polynomial combination(const std::vector<Polynomial>& parts, const std::vector<Rational>& weights) {
+  std::vector<Polynomial> weighted = parts;
+  for (std::size_t at = 0; at < parts.size(); ++at) weighted[at] = parts[at] * weights.at(at);
+  return sum(weighted);
+}
+
 Polynomial operator+(const Polynomial& left, const Polynomial& right) { return sum({left, right}); }
 Polynomial operator-(const Polynomial& left, const Polynomial& right) { return left + -right; }
 Polynomial operator-(const Polynomial& operand) { return times_term(operand, {{}, -1}); }

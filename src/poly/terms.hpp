@@ -42,6 +42,8 @@ struct Term {
 /// Sorts the terms, adds the like ones and drops the zeros.
 Polynomial collect(std::vector<Term> terms);
 
+Polynomial combination(const std::vector<Polynomial>& parts, const std::vector<Rational>& weights);
+
 Polynomial polynomial_of(const mpq_class& coefficient, Monomial monomial = {});
 
 /// Zero if the polynomial has no such term.

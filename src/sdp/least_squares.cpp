@@ -9,7 +9,6 @@ namespace {
 using Columns = Eigen::SparseMatrix<double>;
 
 constexpr double damping_size = 1e-5;
-// Lets equalities depend on one another.
 constexpr double equality_softness = 1e-10;
 
 /// A sum of squared rows. Those of one entry only touch the diagonal.
@@ -113,7 +112,7 @@ void LeastSquares::factor_ties() {
   const Columns system = ties_ * responses_;
   const auto own = Vector(system.diagonal()).head(program_.right.size()).array().eval();
   Vector softness = Vector::Ones(ties_.rows());
-  softness.head(own.size()) = (equality_softness * own.min(1)) + (1e-15 * own) + 1e-30;
+  softness.head(own.size()) = softness_ = (equality_softness * own.min(1)) + (1e-15 * own) + 1e-30;
   tie_factor_ = std::make_unique<Factor>(system + diagonal_matrix(softness));
 }
 

@@ -25,6 +25,10 @@ class LeastSquares {
   /// damping() times an earlier y to the pull cancels it as y settles.
   [[nodiscard]] const Eigen::SparseVector<double>& damping() const { return damping_; }
 
+  /// The equalities give way by these times their multipliers, so that they may depend on one
+  /// another. Taking that from the right side, for earlier multipliers, cancels it likewise.
+  [[nodiscard]] const Vector& softness() const { return softness_; }
+
   /// The dual that balances the cost with the least change to the Gram matrix.
   [[nodiscard]] Dual balance(const Vector& cost, Vector gram) const;
 
@@ -40,6 +44,7 @@ class LeastSquares {
   const Program& program_;
   Sparse adjoint_;
   Eigen::SparseVector<double> damping_;
+  Vector softness_;
   Vector inverse_diagonal_;
   std::vector<int> coupled_;
   std::unique_ptr<Factor> coupled_factor_;

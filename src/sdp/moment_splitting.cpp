@@ -20,6 +20,7 @@ MomentSplitting::MomentSplitting(const Program& program, const LeastSquares& fit
 std::pair<Vector, Vector> MomentSplitting::start() {
   y_ = Vector::Zero(program_.cost.size());
   fitter_.solve(y_, program_.right);
+  multipliers_ = Vector::Zero(program_.right.size());
   const Vector gradient = program_.minimises_norm()
                               ? Vector(program_.norm.transpose() * (program_.norm * y_))
                               : program_.cost;
@@ -39,7 +40,9 @@ void MomentSplitting::fit(Vector& matrix, double penalty) {
   multiply(fitter.adjoint(), matrix, y_);
   y_ += held;
   y_ -= program_.cost * (1 / penalty);
-  multipliers_ = -penalty * fitter.solve(y_, program_.right);
+  multipliers_ =
+      -penalty *
+      fitter.solve(y_, program_.right + fitter.softness().cwiseProduct(multipliers_) / penalty);
   multiply(program_.cells, y_, matrix);
 }
 

@@ -76,7 +76,11 @@ Solution Solver::solve_by_splitting(const Accuracy& accuracy, double budget) {
     return {.ending = Ending::infeasible};
   }
   Accuracy wanted = accuracy;
-  if (program_.minimises_norm()) wanted.floor *= wanted.floor / 2;
+  if (program_.minimises_norm()) {
+    // The splitting sees half the square.
+    wanted.tolerance *= 2;
+    wanted.floor *= wanted.floor / 2;
+  }
   const Index before = iteration_->steps();
   const Ending ending = iteration_->run(wanted, budget, monitor_);
   effort_.first_order_steps += iteration_->steps() - before;

@@ -111,7 +111,7 @@ bool DouglasRachford::closes_gap(const Accuracy& accuracy) {
   return false;
 }
 
-/// Judges by the pace of the last third of the steps.
+/// Judges by the pace of the last third of the steps, and is lenient near the end.
 bool DouglasRachford::is_hopeless(const Accuracy& accuracy, double budget, Monitor& monitor) {
   const double missing =
       std::log(std::max(residual_norm_ / (accuracy.tolerance * primal_norm_), 1.01));
@@ -123,7 +123,9 @@ bool DouglasRachford::is_hopeless(const Accuracy& accuracy, double budget, Monit
   const double work =
       splitting_.cone().work() + (work_per_entry * static_cast<double>(steps_ * state_.size()));
   const double whole_work = work * (1 + (least_missing_.back() / (3 * gained)));
-  if (work > trial_share * budget && !(whole_work < budget / 2)) return true;
+  if (work > trial_share * budget && !(whole_work < budget / 2) &&
+      (least_missing_.back() > 3 || work > budget / 2))
+    return true;
   return steps_ >= most_steps || (steps_ > 3000 && gained < 0.1);
 }
 
@@ -134,7 +136,7 @@ bool DouglasRachford::adapt_penalty() {
   if (steps_ < next_adaptation_) return false;
   next_adaptation_ = next_after(steps_);
   Vector slack = penalty_ * (projected_ - state_);
-  const double by_size = 0.5 * dual_norm_ / primal_norm_;
+  const double by_size = 0.5 * std::max(dual_norm_, first_dual_norm_ / 100) / primal_norm_;
   const double by_movement =
       last_slack_.size() == 0 ? by_size
                               : (slack - last_slack_).norm() / (projected_ - last_primal_).norm();
@@ -143,7 +145,8 @@ bool DouglasRachford::adapt_penalty() {
   seems_infeasible_ = stands_still && by_movement > 100 * by_size && !std::isfinite(incumbent_);
   last_slack_ = std::move(slack);
   last_primal_ = projected_;
-  const double change = std::clamp(std::sqrt(by_size * by_movement) / penalty_, 0.1, 10.0);
+  const double change =
+      std::clamp(std::sqrt(by_size * std::max(by_movement, by_size / 1e3)) / penalty_, 0.1, 10.0);
   if (!(std::max(change, 1 / change) > 1.5)) return false;
   state_ = projected_ + (state_ - projected_) / change;
   penalty_ *= change;

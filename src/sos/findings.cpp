@@ -50,7 +50,10 @@ void Findings::take_bound(Attempt& attempt, std::optional<SosCertificate> certif
   const bool improves = take(attempt, std::move(certificate));
   const BoundProof& proof = attempt.proof();
   if (improves) estimate_.reset();
-  if (!proof.estimate || proof.largest_moment > largest_sound_moment) return;
+  // A norm is never unbounded, though moments outside it may drift.
+  if (!proof.estimate ||
+      (proof.largest_moment > largest_sound_moment && goal() != Goal::minimize_norm))
+    return;
   const WorkingModel& model = attempt.setting().model;
   const double estimate = model.unscaled(*proof.estimate) + 0.0;
   const double slack = sharp_gap * attempt.allowed(estimate);

@@ -3,7 +3,6 @@
 #include <nlopt.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <deque>
 #include <functional>
@@ -16,8 +15,8 @@
 namespace planted {
 namespace {
 
-// Beside coefficients of about 1. Discrete points are exact, so only rounding is allowed for.
 constexpr double real_tolerance = 1e-9;
+// Discrete points are exact, so only rounding is allowed for.
 constexpr double discrete_tolerance = 1e-14;
 // Sequential quadratic programming is dense.
 constexpr std::size_t most_dense_variables = 60;
@@ -67,96 +66,19 @@ mpq_class largest_coefficient(const Constraint& constraint) {
 
 }  // namespace
 
-FloatPolynomial::FloatPolynomial(const Polynomial& polynomial, const mpq_class& unit) {
-  std::u16string_view last_stem;
-  for (const auto& [monomial, coefficient] : polynomial.terms()) {
-    const double rounded = unit == 1 ? coefficient.get_d() : mpq_class(coefficient / unit).get_d();
-    if (monomial.empty()) {
-      constant_ = rounded;
-      continue;
-    }
-    const auto stem = std::u16string_view(monomial).substr(0, monomial.size() - 1);
-    if (runs_.empty() || stem != last_stem) {
-      runs_.push_back({stem.size(), 0});
-      stems_.insert(stems_.end(), stem.begin(), stem.end());
-      last_stem = stem;
-    }
-    ++runs_.back().terms;
-    last_variables_.push_back(monomial.back());
-    coefficients_.push_back(rounded);
-  }
-}
-
-double FloatPolynomial::value(const Vector& point) const {
-  Vector unused = Vector::Zero(point.size());
-  return value(point, 0, unused);
-}
-
-double FloatPolynomial::value(const Vector& point, double weight, Vector& gradient) const {
-  std::array<double, most_degree>
-      before;  // NOLINT(*-member-init): each is written before it is read.
-  double total = constant_;
-  const char16_t* stem = stems_.data();
-  for (std::size_t term = 0; const auto [stem_length, terms] : runs_) {
-    double product = 1;
-    for (std::size_t at = 0; at < stem_length; ++at) {
-      before[at] = product;
-      product *= point[stem[at]];
-    }
-    double rest = 0;
-    for (const std::size_t end = term + terms; term < end; ++term) {
-      rest += coefficients_[term] * point[last_variables_[term]];
-      gradient[last_variables_[term]] += weight * product * coefficients_[term];
-    }
-    total += product * rest;
-    double after = weight * rest;
-    for (std::size_t at = stem_length; at-- > 0;) {
-      gradient[stem[at]] += before[at] * after;
-      after *= point[stem[at]];
-    }
-    stem += stem_length;
-  }
-  return total;
-}
-
-FloatPolynomial FloatPolynomial::absolute() const {
-  FloatPolynomial copy = *this;
-  copy.constant_ = std::abs(constant_);
-  for (double& coefficient : copy.coefficients_) coefficient = std::abs(coefficient);
-  return copy;
-}
-
-FloatConstraint::FloatConstraint(const Constraint& constraint, const mpq_class& unit)
-    : relation_(constraint.relation), side_(constraint.side()) {
-  entries_.reserve(constraint.entries.size());
-  for (const Polynomial& entry : constraint.entries) entries_.emplace_back(entry, unit);
-}
-
-double FloatConstraint::value(const Vector& point, Vector* gradient) const {
-  if (side_ == 1)
-    return gradient == nullptr ? entries_[0].value(point) : entries_[0].value(point, 1, *gradient);
-  Matrix matrix(side_, side_);
-  for (int cell = 0; cell < matrix.size(); ++cell) matrix(cell) = entries_[cell].value(point);
-  const auto [values, vectors] = eigenpairs(matrix);
-  for (int cell = 0; cell < matrix.size() && gradient != nullptr; ++cell) {
-    entries_[cell].value(point, vectors(cell / side_, side_ - 1) * vectors(cell % side_, side_ - 1),
-                         *gradient);
-  }
-  return values[side_ - 1];
-}
-
-double FloatConstraint::violation(const Vector& point) const {
-  const double at = value(point);
-  return is_equality() || !(at >= 0) ? std::abs(at) : 0;
-}
-
 LocalSearch::LocalSearch(const WorkingModel& model)
     : domains_(model.frame.domains),
       objective_(model.objective.empty() ? Polynomial() : model.objective.front()),
       floor_(model.floor()),
+      leeway_(domains_.size()),
       checks_of_(domains_.size()) {
   for (int variable = 0; variable < std::ssize(domains_); ++variable) {
     if (domains_[variable] == Domain::real) reals_.push_back(variable);
+  }
+  for (int variable = 0; const Polynomial& image : model.frame.x_of_z) {
+    images_.emplace_back(image);
+    leeway_[variable++] =
+        real_tolerance * std::min(1.0, std::abs(image.terms().back().coefficient.get_d()));
   }
   // The problem's own constraints, since the model has none for what its ring applies.
   Problem intervals{.variables = model.problem.variables};
@@ -174,13 +96,12 @@ LocalSearch::LocalSearch(const WorkingModel& model)
     const bool bounds_one = variables.size() == 1 && is_interval(condition.constraint);
     if (has_real && !bounds_one) steering_.push_back(static_cast<int>(checks_.size()));
     if (bounds_one) intervals.constraints.push_back(condition.constraint);
-    checks_.push_back(
-        {FloatConstraint(condition.constraint, largest_coefficient(condition.constraint)),
-         has_real ? real_tolerance : discrete_tolerance});
+    checks_.emplace_back(condition.constraint, largest_coefficient(condition.constraint));
+    stated_.push_back({FloatConstraint(stated), has_real});
   }
   const std::vector<Range> ranges = implied_ranges(intervals);
   // An unbounded descent has to end somewhere, and a counterexample is best kept small.
-  const double farthest = model.goal() == Goal::prove ? 10 : 1e4;
+  const double farthest = model.goal() == Goal::prove ? 10 : 1e8;
   for (const int variable : reals_) {
     const auto [low, high] = ranges[variable];
     lows_.push_back(std::isfinite(low) ? low : std::min(high, 0.0) - farthest);
@@ -207,8 +128,7 @@ double LocalSearch::flipped(int variable, double value) const {
 void LocalSearch::flip_down(Vector& point) const {
   const auto violation_at = [&](int variable) {
     double total = 0;
-    for (const int check : checks_of_[variable])
-      total += checks_[check].constraint.violation(point);
+    for (const int check : checks_of_[variable]) total += checks_[check].violation(point);
     return total;
   };
   for (Index step = 0; step < 10 * point.size(); ++step) {
@@ -232,8 +152,8 @@ void LocalSearch::flip_down(Vector& point) const {
 }
 
 void LocalSearch::slide_down(Vector& point) const {
-  const auto equalities = std::ranges::count_if(
-      steering_, [&](int check) { return checks_[check].constraint.is_equality(); });
+  const auto equalities =
+      std::ranges::count_if(steering_, [&](int check) { return checks_[check].is_equality(); });
   const bool constrained = !steering_.empty();
   const bool dense = reals_.size() <= most_dense_variables && equalities <= std::ssize(reals_);
   const Optimiser inner = make_optimiser(dense ? NLOPT_LD_SLSQP : NLOPT_LD_LBFGS, reals_.size());
@@ -259,21 +179,49 @@ void LocalSearch::slide_down(Vector& point) const {
   nlopt_set_lower_bounds(optimiser, lows_.data());
   nlopt_set_upper_bounds(optimiser, highs_.data());
   for (const int number : steering_) {
-    const Check& check = checks_[number];
+    const FloatConstraint& check = checks_[number];
     // NLopt wants a function that is at most zero.
     const auto negated = [&point, &check](Vector& gradient) {
-      const double value = check.constraint.value(point, &gradient);
+      const double value = check.value(point, &gradient);
       gradient = -gradient;
       return -value;
     };
-    const auto add = check.constraint.is_equality() ? nlopt_add_equality_constraint
-                                                    : nlopt_add_inequality_constraint;
+    const auto add =
+        check.is_equality() ? nlopt_add_equality_constraint : nlopt_add_inequality_constraint;
     add(optimiser, Restricted::call, restricted(negated), real_tolerance / 10);
   }
   double reached = 0;
   // Whatever the code returned, the caller judges the point by its own checks.
   nlopt_optimize(optimiser, values.data(), &reached);
   point(reals_) = values;
+}
+
+Vector LocalSearch::own_coordinates(const Vector& point) const {
+  Vector own(point.size());
+  std::ranges::transform(images_, own.begin(),
+                         [&](const FloatPolynomial& image) { return image.value(point); });
+  return own;
+}
+
+double LocalSearch::violation(const Vector& own) const {
+  double most = 0;
+  for (const Stated& stated : stated_) most = std::max(most, stated.constraint.violation(own));
+  return most;
+}
+
+/// Judged in the problem's own variables, since a wide frame hides large violations.
+bool LocalSearch::is_feasible(const Vector& point) const {
+  const Vector own = own_coordinates(point);
+  return std::ranges::all_of(stated_, [&](const Stated& stated) {
+    const auto& [constraint, has_real] = stated;
+    const double violation = constraint.violation(own);
+    if (violation == 0) return true;
+    if (!has_real) return violation <= discrete_tolerance * constraint.magnitude(own);
+    Vector gradient = Vector::Zero(own.size());
+    (void)constraint.value(own, &gradient);
+    return violation <=
+           (real_tolerance * constraint.magnitude(own)) + gradient.cwiseAbs().dot(leeway_);
+  });
 }
 
 std::optional<LocalMinimum> LocalSearch::descend(Vector start) const {
@@ -283,15 +231,15 @@ std::optional<LocalMinimum> LocalSearch::descend(Vector start) const {
     if (domains_[variable] == Domain::binary) start[variable] = start[variable] < 0.5 ? 0 : 1;
   }
   reals_.empty() ? flip_down(start) : slide_down(start);
+  if (!start.allFinite()) return {};
+  // Where a constraint is flat, a descent only comes close to the round number that meets it.
+  if (!is_feasible(start)) start = (start * 1e3).array().round() / 1e3;
+  if (!is_feasible(start)) return {};
   double value = objective_.value(start);
   // Where large terms cancel, a descent follows the rounding errors.
-  const double doubt = 1e-15 * objective_.absolute().value(start.cwiseAbs());
+  const double doubt = 1e-15 * objective_.magnitude(start);
   if (doubt > 1e-9 * std::max(std::abs(value), floor_)) value += doubt;
-  const auto holds = [&](const Check& check) {
-    return check.constraint.violation(start) <= check.tolerance;
-  };
-  if (!std::isfinite(value) || !start.allFinite() || !std::ranges::all_of(checks_, holds))
-    return {};
+  if (!std::isfinite(value)) return {};
   return LocalMinimum{std::move(start), value};
 }
 

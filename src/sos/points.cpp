@@ -122,18 +122,12 @@ std::vector<Point> PointSearch::points() const {
       add_if_new(std::move(mirrored), all);
     }
   }
-  const std::vector<FloatPolynomial> images(model_.frame.x_of_z.begin(), model_.frame.x_of_z.end());
-  const std::vector<FloatConstraint> constraints(model_.problem.constraints.begin(),
-                                                 model_.problem.constraints.end());
   std::vector<Point> points;
+  points.reserve(all.size());
   for (const auto& [working, value] : all) {
-    Vector own(working.size());
-    std::ranges::transform(images, own.begin(),
-                           [&](const FloatPolynomial& image) { return image.value(working); });
-    Point& point =
-        points.emplace_back(Point{{own.begin(), own.end()}, model_.unscaled(value) + 0.0});
-    for (const FloatConstraint& constraint : constraints)
-      point.violation = std::max(point.violation, constraint.violation(own));
+    const Vector own = search_.own_coordinates(working);
+    points.push_back(
+        {{own.begin(), own.end()}, model_.unscaled(value) + 0.0, search_.violation(own)});
   }
   std::ranges::sort(points, {}, [](const Point& point) {
     std::vector<double> key = point.coordinates;

@@ -108,6 +108,7 @@ class BoundSolve {
           !solution.y.allFinite())
         break;
       proof.estimate = solution.value;
+      proof.direction = solution.direction;
       proof.largest_moment = solution.y.lpNorm<Eigen::Infinity>();
       workshop_.monitor.begin_stage("proving");
       workshop_.on_moments(form_, solution.y);
@@ -131,10 +132,7 @@ class BoundSolve {
     std::vector<Rational> direction;
     if (program_.minimises_norm()) {
       direction = exact_direction(solution);
-      std::vector<Polynomial> parts;
-      for (std::size_t at = 0; at < direction.size(); ++at)
-        parts.push_back(model.objective[at] * direction[at]);
-      target = sum(parts);
+      target = combination(model.objective, direction);
       margin_.reset();
     }
     auto identity = round(target, solution);
@@ -196,6 +194,7 @@ BoundProof bound_on_faces(Relaxation relaxation, Workshop& workshop, int& faces_
   if (!form.reaches_objective()) return {.ruled_out = true};
   BoundSolve solve(form, workshop);
   BoundProof proof = solve.run();
+  if (relaxation.model().goal() == Goal::minimize_norm) return proof;
   for (const Face& face : solve.faces()) {
     if (*proof.estimate - proof.bound <= 2 * workshop.accuracy.allowed(*proof.estimate)) break;
     if ((faces_left -= face_cost(proof.work)) < 0 || workshop.monitor.should_stop()) break;
@@ -257,11 +256,9 @@ std::optional<SosCertificate> identity_on_faces(Relaxation relaxation, const Pol
 
 bool prepare_for_bound(Relaxation& relaxation) {
   const WorkingModel& model = relaxation.model();
-  if (model.goal() != Goal::minimize_norm)
-    return drop_forced_zeros(relaxation, sum(model.objective), {1});
-  std::vector<Polynomial> free = model.objective;
-  free.emplace_back(1);
-  return drop_forced_zeros(relaxation, 0, free);
+  // Every moment in a norm counts, even one that no proof can use.
+  return model.goal() == Goal::minimize_norm ||
+         drop_forced_zeros(relaxation, sum(model.objective), {1});
 }
 
 BoundProof prove_bound(Relaxation relaxation, Workshop& workshop) {

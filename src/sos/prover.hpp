@@ -26,6 +26,7 @@ struct BoundProof {
   bool ruled_out = false;  ///< By exact reasoning, which no change of frame can alter.
   std::optional<double> estimate = {};
   double largest_moment = 0;
+  Vector direction = {};                           ///< For a norm.
   std::optional<SosCertificate> certificate = {};  ///< Not yet checked.
   double bound = -std::numeric_limits<double>::infinity();
   double work = 0;  ///< What an interior-point solve of it would take.

@@ -90,12 +90,10 @@ class Writer {
 Polynomial claimed(const SosCertificate& certificate) {
   if (!certificate.bound) return -1;
   const auto& [goal, polynomials] = certificate.problem.objective;
-  std::vector<Polynomial> parts{-Polynomial(*certificate.bound)};
-  for (std::size_t at = 0; at < polynomials.size(); ++at) {
-    parts.push_back(goal == Goal::minimize_norm ? polynomials[at] * certificate.direction.at(at)
-                                                : polynomials[at]);
-  }
-  return goal == Goal::maximize ? -sum(parts) : sum(parts);
+  const Polynomial bounded = goal == Goal::minimize_norm
+                                 ? combination(polynomials, certificate.direction)
+                                 : polynomials.at(0);
+  return goal == Goal::maximize ? *certificate.bound - bounded : bounded - *certificate.bound;
 }
 
 }  // namespace

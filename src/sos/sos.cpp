@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "core/parallel.hpp"
+#include "sos/direction.hpp"
 #include "sos/findings.hpp"
 #include "sos/numbers.hpp"
 
@@ -20,10 +21,11 @@ constexpr double work_worth_another_frame = 5;
 /// Attempts a problem in one frame and relaxation after another, until nothing more is to be had.
 class Campaign {
  public:
-  Campaign(const Problem& problem, SosOptions options, Monitor& monitor)
+  Campaign(const Problem& problem, SosOptions options, Monitor& monitor, Effort& effort)
       : problem_(problem),
         options_(std::move(options)),
         monitor_(monitor),
+        effort_(effort),
         findings_(problem, monitor) {}
 
   void run() {
@@ -105,6 +107,7 @@ class Campaign {
       findings_.take(first, first.refutation());
     }
     if (first.proof().ending == Ending::infeasible && goes_on()) bound_by(first, true);
+    if (goal() == Goal::minimize_norm) return sharpen_norm(first);
     const auto is_worthwhile = [&] {
       return goes_on() && !findings_.is_sharp() && !first.proof().ruled_out &&
              first.proof().work <= work_worth_another_frame;
@@ -119,12 +122,36 @@ class Campaign {
     try_exact_bound();
   }
 
+  /// The linear problem in the norm's direction has every remedy that a norm lacks.
+  void sharpen_norm(Attempt& attempt) {
+    const Vector& direction = attempt.proof().direction;
+    if (goes_on() && !findings_.is_sharp() && direction.size() > 0 && direction.allFinite()) {
+      const Setting flat(problem_, flat_frame(problem_).value_or(attempt.setting().model.frame),
+                         options_);
+      const std::vector<Rational> exact = provable_direction(flat, direction, monitor_);
+      Problem linear = problem_;
+      linear.objective = {Goal::minimize, {combination(problem_.objective.polynomials, exact)}};
+      Campaign inner(linear, options_, monitor_, effort_);
+      inner.run();
+      if (auto certificate = inner.result().certificate) {
+        certificate->problem = problem_;
+        if (certificate->bound) certificate->direction = exact;
+        findings_.take(attempt, std::move(certificate));
+      }
+    }
+    if (findings_.is_settled()) return;
+    // No norm is below zero.
+    findings_.take(attempt,
+                   SosCertificate{problem_, Rational(),
+                                  std::vector<Rational>(problem_.objective.polynomials.size())});
+  }
+
   /// A value that looks like a simple fraction usually is one, and can often be proved as such.
   void try_exact_bound() {
     Attempt& chosen = findings_.chosen();
     const auto value = findings_.likely_value();
-    if (!value || !findings_.bound() || goal() == Goal::minimize_norm ||
-        chosen.proof().work > work_worth_an_exact_bound || monitor_.should_stop())
+    if (!value || !findings_.bound() || chosen.proof().work > work_worth_an_exact_bound ||
+        monitor_.should_stop())
       return;
     if (const auto simple = simple_fraction(*value, 1e-7 * std::max(1.0, std::abs(*value))))
       findings_.take(chosen, chosen.exactly(*simple));
@@ -155,7 +182,7 @@ class Campaign {
       auto certificate = attempt->refutation();
       if (!certificate && !attempt->pseudoexpectation() && goes_on()) attempt->search_blindly();
       findings_.take(*attempt, std::move(certificate));
-      if (attempt->pseudoexpectation() || !goes_on()) return;
+      if (!goes_on() || (attempt->pseudoexpectation() && !setting().dense_is_small())) return;
     }
   }
 
@@ -172,7 +199,7 @@ class Campaign {
   const Problem& problem_;
   SosOptions options_;
   Monitor& monitor_;
-  Effort effort_;
+  Effort& effort_;
   bool multiplies_ = false;
   std::deque<Attempt> attempts_;
   std::vector<Frame> frames_;  ///< Tried for the present relaxation.
@@ -184,7 +211,8 @@ class Campaign {
 SosResult sos(const Problem& problem, const SosOptions& options) {
   validate(problem, options);
   Monitor monitor(options.control);
-  Campaign campaign(problem, options, monitor);
+  Effort effort;
+  Campaign campaign(problem, options, monitor, effort);
   const SerialBlas serial;
   try {
     with_threads(options.control.threads, [&] { campaign.run(); });

@@ -61,14 +61,18 @@ std::span<const Forms::Entry> Span::form(std::int64_t number) const {
 }
 
 bool Span::contains(const Polynomial& polynomial) const {
+  return residue(polynomial) == ExactRow();
+}
+
+std::optional<ExactRow> Span::residue(const Polynomial& polynomial) const {
   ExactRow row;
   for (const auto& [monomial, coefficient] : polynomial.terms()) {
     const int moment = relaxation_.find(monomial);
-    if (moment < 0) return false;
+    if (moment < 0) return {};
     if (direct_[moment] < 0) row.emplace(moment, coefficient);
   }
   pivots_.reduce(row);
-  return row.empty();
+  return row;
 }
 
 std::optional<Span::Combination> Span::express(std::vector<mpq_class> coefficients) const {

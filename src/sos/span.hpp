@@ -22,6 +22,8 @@ class Span {
     return direct_[moment] >= 0 || echelon_.is_pivot(moment);
   }
   [[nodiscard]] bool contains(const Polynomial& polynomial) const;
+  /// What no combination reaches of the polynomial. Nothing if it has a term that is no moment.
+  [[nodiscard]] std::optional<ExactRow> residue(const Polynomial& polynomial) const;
   /// Takes a coefficient for each moment.
   [[nodiscard]] std::optional<Combination> express(std::vector<mpq_class> coefficients) const;
 

@@ -42,7 +42,7 @@ class EvenSpan {
   [[nodiscard]] std::vector<Monomial> parities() const {
     std::vector<Monomial> all(by_last_.size());
     for (std::size_t variable = 0; variable < all.size(); ++variable) {
-      if (by_last_[variable].empty()) all[variable] = {static_cast<char16_t>(variable)};
+      if (by_last_[variable].empty()) all[variable] += static_cast<char16_t>(variable);
       for (const std::size_t other : by_last_[variable]) {
         if (other != variable) all[variable] = toggled(all[variable], all[other]);
       }

@@ -72,6 +72,13 @@ TEST_F(SosProgram, NamesTheFaultAndSparesItsInput) {
   }
 }
 
+TEST_F(SosProgram, PrintsOnlyJsonWhenTheNumbersBreakDown) {
+  const Ran ran = shell(
+      "printf 'variables x\\nminimize x^200 - x' >steep.txt; planted sos steep.txt --json "
+      "--time-limit 1");
+  EXPECT_TRUE(nlohmann::json::accept(ran.out)) << ran.out;
+}
+
 TEST_F(SosProgram, IgnoresCsdpsParameterFileAndKeepsItQuiet) {
   const Ran ran = shell(
       "printf 'maxiter=1\\nprintlevel=3\\n' >param.csdp; planted sos camel.txt --json --export "

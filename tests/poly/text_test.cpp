@@ -67,7 +67,8 @@ TEST(ProblemText, MeansTheSameHoweverItIsTyped) {
         "x <= 1\n-y >= -3\n\n",
         "variables x\nvariables y\nlet p = x*y\nminimize x^2 -\n2*p subject to x >= 0, x <= 1; -y "
         ">= -3;",
-        "variables x y\nminimize x^2 \u2212 2\u00b7x\u00d7y\nsubject to\nx \u2265 0\nx\u00a0\u2264 "
+        "variables x\u2009y\nminimize x^2 \u2212 2\u00b7x\u00d7y\nsubject to\nx \u2265 "
+        "0\nx\u00a0\u2264 "
         "1\n(\n-y\n)\n>= -3",
         "variables x y\nsubject to\nx >= 0\nx <= 1\n-y >= -3\nminimize x^2 - 2*x*y"}) {
     EXPECT_EQ(parse_problem(typed), clean) << typed;

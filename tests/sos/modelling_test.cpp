@@ -28,6 +28,7 @@ std::string chain(int count, const std::string& term) {
 TEST(Modelling, BadScalesAndPlacesAreMended) {
   const std::vector<std::pair<std::string, double>> cases{
       {"minimize (x - 1000)^4 + (y + 2000)^2 + (x - y - 3000)^2 + 7", 7},
+      {"minimize (x - 1000000)^2 + (y - 0.000002)^2 + 1", 1},
       {"minimize 1e-12*(x^4 + y^4 - 3*x*y)", -1.125e-12},
       {"minimize 1e30*(x^4 + y^4 - 3*x*y)", -1.125e30},
       {"minimize (x/1e6)^4 + (1e5*y)^4 - 3*(x/1e6)*(1e5*y)", -1.125},
@@ -43,6 +44,38 @@ TEST(Modelling, BadScalesAndPlacesAreMended) {
     const SosResult result = solve("variables x y\n" + text);
     EXPECT_NEAR(result.bound.value() / optimum, 1, 1e-6);
     EXPECT_FALSE(result.minimizers.empty());
+  }
+}
+
+TEST(Modelling, NoPointPassesForFeasibleByAWideScaleOrAFlatConstraint) {
+  const SosResult wide =
+      solve("variables x y\nminimize x + y subject to x*y >= 1, 0 <= x <= 1e5, 0 <= y <= 1e5");
+  EXPECT_TRUE(wide.minimizers.empty());
+  EXPECT_GE(wide.best_point.value_or(Point{{}, 2}).value, 2 - 1e-6);
+  for (const char* claim :
+       {"x >= 1 subject to x^6 >= 1, 0 <= x <= 100", "x >= 0 subject to x^3 >= 0"}) {
+    EXPECT_FALSE(solve(fmt::format("variables x\nprove {}", claim)).best_point) << claim;
+  }
+  EXPECT_EQ(solve("variables x y\nsubject to x*y = 1, x*y = 2, -1e5 <= x <= 1e5, -1e5 <= y <= 1e5")
+                .outcome,
+            Outcome::proven_infeasible);
+}
+
+TEST(Modelling, NormsAreBoundedOnUnboundedDomains) {
+  const std::vector<std::pair<std::string, double>> cases{
+      {"(x - 3)", 0},
+      {"(x, y) subject to x + y >= 2", 2},
+      {"(x, y) subject to x + y = 2", 2},
+      {"(x - 1, y - 2, x + y)", 3},
+      {"([[1, x], [x, y]]) subject to x + 2*y = 3", 3},
+      {"(x^2 + 1, x, y)", 1}};
+  for (const auto& [rest, square] : cases) {
+    for (const int degree : {2, 4}) {
+      const SosResult result =
+          solve("variables x y\nminimize frobenius" + rest, {.degree = degree});
+      EXPECT_NEAR(result.bound.value(), std::sqrt(square), 1e-5) << rest;
+      EXPECT_NEAR(result.estimate.value(), std::sqrt(square), 1e-5) << rest;
+    }
   }
 }
 

@@ -164,6 +164,9 @@ TEST(CertificateFile, DamageIsNamed) {
   EXPECT_THAT(complaint("\"-1/1\"", "\"1/0\""), HasSubstr("divides by zero"));
   EXPECT_THAT(complaint("[[1],", "[[1.5],"), HasSubstr("not an integer"));
   EXPECT_THAT(complaint("[0,0,", "[4294967296,0,"), HasSubstr("too large"));
+  const std::string nested =
+      "\"a\":" + std::string(100000, '[') + std::string(100000, ']') + ",\"b";
+  EXPECT_THAT(complaint("\"format", nested), HasSubstr("its format is not"));
   EXPECT_THAT(complaint("}\n", ""), HasSubstr("not a JSON object"));
 }
 
