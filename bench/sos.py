@@ -48,16 +48,16 @@ LEAST_SECONDS = 2
 @dataclass
 class Race:
     ours: Timing
+    proved_seconds: float
     process_seconds: float
     scs: Timing
     csdp: Timing
 
-    def lead(self) -> float:
-        return min(self.scs.seconds, self.csdp.seconds) / self.ours.seconds
-
-    def lead_text(self) -> str:
+    def lead(self, seconds: float) -> str:
         unfinished = self.scs.value is None and self.csdp.value is None
-        return f"{'> ' if unfinished else ''}{self.lead():.3g}"
+        return (
+            f"{'> ' if unfinished else ''}{min(self.scs.seconds, self.csdp.seconds) / seconds:.3g}"
+        )
 
     def disagreement(self) -> float:
         """Between our bound and the closer peer's value, relative."""
@@ -114,23 +114,25 @@ class Bench:
             bound, seconds, solved = subprocess.check_output(command, text=True).split()
             whole = time.perf_counter() - start
             ours = Timing(float(seconds), float(bound) if solved == "true" else None)
+            proved = ours.seconds
             program = peers.kmeans_program(points, CLUSTERS)
             peers.write_kmeans_sdpa(points, CLUSTERS, export)
         else:
             make, count = POLYNOMIAL[name]
             instance = make(count, random)
             result, whole, _ = self.solve(instance)
-            ours = Timing(result["seconds"]["solve"], result["bound"])
+            ours = Timing(result["seconds"]["optimize"], result["bound"])
+            proved = result["seconds"]["solve"]
             self.solve(instance, "--export", str(export), "--time-limit", "1e-9")
             program = peers.moment_program(instance)
-        limit = min(max(self.patience * ours.seconds, LEAST_SECONDS), self.limit)
+        limit = min(max(self.patience * proved, LEAST_SECONDS), self.limit)
         # With 45,000 constraints, CSDP's matrix alone would take 16 GB.
         interior = Timing(limit, None) if name == "k-means-300" else peers.csdp(export, limit)
         scale = LIKELY_SCALE.get(name.split("-")[0], 1)
         first_order = peers.tuned_scs(program, interior.seconds, scale)
         if name in KMEANS and interior.value is not None:
             interior.value = -interior.value
-        return Race(ours, whole, first_order, interior)
+        return Race(ours, proved, whole, first_order, interior)
 
     def against_peers(self, names: list[str]) -> Iterator[list[object]]:
         for name in names:
@@ -139,10 +141,12 @@ class Bench:
             yield [
                 name,
                 median_of([race.ours for race in races]),
+                f"{statistics.median(race.proved_seconds for race in races):.3g}",
                 f"{statistics.median(race.process_seconds for race in races):.3g}",
                 median_of([race.scs for race in races]),
                 median_of([race.csdp for race in races]),
-                joined([race.lead_text() for race in sorted(races, key=Race.lead)], ", "),
+                joined([race.lead(race.ours.seconds) for race in races], ", "),
+                joined([race.lead(race.proved_seconds) for race in races], ", "),
                 f"{np.fmax.reduce([race.disagreement() for race in races]):.0e}",
             ]
 
@@ -170,8 +174,8 @@ def main() -> None:
     )
     parser.add_argument("--seeds", type=int, default=3, help="instances per family")
     parser.add_argument("--first-seed", type=int, default=int(time.time()))
-    parser.add_argument("--patience", type=float, default=40, help="stop a peer at N x our time")
-    parser.add_argument("--limit", type=float, default=12, help="or at this many seconds")
+    parser.add_argument("--patience", type=float, default=25, help="stop a peer at N x our time")
+    parser.add_argument("--limit", type=float, default=10, help="or at this many seconds")
     arguments = parser.parse_args()
     chosen = arguments.families or [*raced, *LARGE]
     if unknown := set(chosen) - {*raced, *LARGE}:
@@ -181,15 +185,8 @@ def main() -> None:
     print(f"Seeds from {seeds.start}; SCS {scs.__version__}.")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder), seeds, arguments.patience, arguments.limit)
-        columns = [
-            "Family",
-            "planted s",
-            "Process s",
-            "Tuned SCS s",
-            "CSDP s",
-            "Lead on each instance",
-            "Values differ by",
-        ]
+        columns = ["Family", "Solver s", "With proof s", "Process s", "Tuned SCS s", "CSDP s"]
+        columns += ["Lead of the solver", "Lead with proof", "Values differ by"]
         print_table(
             "Beside the peers",
             columns,

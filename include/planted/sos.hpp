@@ -85,6 +85,7 @@ struct SosResult {
   Index first_order_steps = 0;
   Index interior_point_steps = 0;
   double seconds = 0;
+  double optimize_seconds = 0;  ///< The part spent in solvers, and not on building or exact proofs.
 };
 
 /// Throws InputError for a bad problem or option, and at once for a relaxation too large for

@@ -143,7 +143,8 @@ std::string to_json(const SosResult& result, double read_seconds,
                             {"moments", result.size.moments}};
   document["steps"] = {{"first_order", result.first_order_steps},
                        {"interior_point", result.interior_point_steps}};
-  document["seconds"] = {{"read", read_seconds}, {"solve", result.seconds}};
+  document["seconds"] = {
+      {"read", read_seconds}, {"solve", result.seconds}, {"optimize", result.optimize_seconds}};
   return document.dump(2) + '\n';
 }
 

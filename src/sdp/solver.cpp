@@ -49,11 +49,21 @@ Solver::Solver(const Program& program, Monitor& monitor, Effort& effort, Rounder
     : program_(program),
       monitor_(monitor),
       effort_(effort),
+      started_(monitor.seconds()),
       fitter_(program),
       trace_dual_(planted::trace_dual(program, fitter_)),
-      splitting_(program, fitter_, trace_of(program, trace_dual_), std::move(rounder)) {}
+      splitting_(program, fitter_, trace_of(program, trace_dual_), std::move(rounder)) {
+  effort_.seconds += monitor_.seconds() - started_;
+}
 
 Solution Solver::solve(const Accuracy& accuracy) {
+  started_ = monitor_.seconds();
+  Solution solution = choose_and_solve(accuracy);
+  effort_.seconds += monitor_.seconds() - started_;
+  return solution;
+}
+
+Solution Solver::choose_and_solve(const Accuracy& accuracy) {
   const double work = interior_point_work(program_);
   if (work <= negligible_work || (prefers_sparse_newton(program_) && work <= 10 * negligible_work))
     return solve_by_interior_point(finest_tolerance);

@@ -16,6 +16,7 @@ struct Solution {
 struct Effort {
   Index first_order_steps = 0;
   Index interior_point_steps = 0;
+  double seconds = 0;  ///< In solvers, their set-up included.
 };
 
 /// Seconds that the interior-point method would take on a nominal core.
@@ -36,6 +37,7 @@ class Solver {
   [[nodiscard]] const std::optional<Dual>& trace_dual() const { return trace_dual_; }
 
  private:
+  Solution choose_and_solve(const Accuracy& accuracy);
   Solution solve_by_splitting(const Accuracy& accuracy, double budget);
   Solution solve_by_interior_point(double tolerance, const Solution* rough = nullptr);
   [[nodiscard]] Solution complete(Solution solution, Vector gram) const;
@@ -43,6 +45,7 @@ class Solver {
   const Program& program_;
   Monitor& monitor_;
   Effort& effort_;
+  double started_;
   LeastSquares fitter_;
   std::optional<Dual> trace_dual_;
   MomentSplitting splitting_;

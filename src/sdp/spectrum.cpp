@@ -1,10 +1,13 @@
 #include "sdp/spectrum.hpp"
 
 #include "core/counting.hpp"
+#include "core/random.hpp"
 #include "sdp/kernels.hpp"
 
 namespace planted {
 namespace {
+
+constexpr Index least_guessed_side = 200;
 
 /// A deeper space costs little beside the rest of a step while few vectors are followed.
 Index krylov_depth(Index width) { return width <= 24 ? 3 : 2; }
@@ -35,6 +38,7 @@ Matrix new_directions(Matrix columns, const MatrixView& basis) {
 }  // namespace
 
 void Spectrum::update(const PackedView& matrix, bool exactly) {
+  if (!exactly && pairs_.values.size() == 0 && side_ >= least_guessed_side) return guess(matrix);
   const Index wanted = followed(recent_rank_);
   const Index width = std::min(wanted, pairs_.values.size());
   if (!exactly && width > 0 && 5 * krylov_depth(width) * wanted <= 3 * side_) {
@@ -44,6 +48,16 @@ void Spectrum::update(const PackedView& matrix, bool exactly) {
   }
   pairs_ = eigenpairs(unpack(matrix, side_));
   work_ += decomposition_work(side_);
+}
+
+/// The first steps of a solve need no accuracy, and covers() shows if the rank is higher.
+void Spectrum::guess(const PackedView& matrix) {
+  recent_rank_ = 2 * std::sqrt(side_);
+  RandomStream random({0, Purpose::starts});
+  pairs_.vectors =
+      Matrix::NullaryExpr(side_, followed(recent_rank_), [&] { return random.uniform() - 0.5; });
+  pairs_.values.setZero(pairs_.vectors.cols());
+  for (int round = 0; round < 3; ++round) update(matrix, false);
 }
 
 /// One Rayleigh-Ritz step on the block Krylov space of the vectors followed.

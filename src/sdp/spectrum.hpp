@@ -21,6 +21,7 @@ class Spectrum {
   [[nodiscard]] double work() const { return work_; }
 
  private:
+  void guess(const PackedView& matrix);
   void refine(const PackedView& matrix, const Matrix& start);
 
   Index side_;

@@ -16,7 +16,7 @@ constexpr double trial_share = 0.08;
 constexpr double work_per_entry = 1.5e-8;
 
 /// Interventions clear the acceleration's memory, so they come at widening intervals.
-Index next_after(Index step) { return step + (step / 2); }
+Index next_after(Index step) { return step + std::max<Index>(10, step / 2); }
 
 /// Calls visit on slices of the vectors' entries, on every thread, and returns the roots of the
 /// sums of the two numbers that it returns.
@@ -34,7 +34,7 @@ Eigen::Array2d norms_over_pieces(Index size, const Visit& visit) {
 DouglasRachford::DouglasRachford(Splitting& splitting)
     : splitting_(splitting),
       next_adaptation_(first_intervention),
-      next_rounding_(first_intervention) {
+      next_rounding_(first_intervention / 2) {
   const auto [centre, gradient] = splitting.start();
   first_primal_norm_ = std::max(centre.norm(), 1e-9);
   // Costs are of size about 1, but the equalities may leave them no gradient.

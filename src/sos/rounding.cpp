@@ -222,8 +222,10 @@ std::optional<Identity> round_factors(const NumericForm& form, const Polynomial&
     });
     identity.squares.push_back(std::move(squares));
   }
-  for (int moment = 0; moment < std::ssize(sums); ++moment)
-    remainder[moment] -= exact_of(sums[moment], 2 * exponent);
+  parallel_ranges(std::ssize(sums), 1024, [&](Index begin, Index end) {
+    for (Index moment = begin; moment < end; ++moment)
+      remainder[moment] -= exact_of(sums[moment], 2 * exponent);
+  });
   if (bound_is_free) identity.bound = std::exchange(remainder[0], 0);
 
   bool dominant = true;

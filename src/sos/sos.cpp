@@ -49,6 +49,7 @@ class Campaign {
 
   [[nodiscard]] SosResult result() const {
     SosResult result = findings_.result(options_);
+    result.optimize_seconds = effort_.seconds;
     result.first_order_steps = effort_.first_order_steps;
     result.interior_point_steps = effort_.interior_point_steps;
     return result;
