@@ -99,13 +99,11 @@ bool DouglasRachford::closes_gap(const Accuracy& accuracy) {
   if (std::isfinite(incumbent_) &&
       splitting_.adopts_incumbent(dual(), incumbent_ - accuracy.allowed(incumbent_)))
     return true;
-  const double allowed = accuracy.allowed(value);
-  if (residual_norm_ > accuracy.tolerance * primal_norm_ || gap_per_error_ * error() > allowed)
-    return false;
-
+  if (residual_norm_ > 3 * accuracy.tolerance * primal_norm_ || steps_ < next_bound_) return false;
+  // A bound takes a decomposition.
+  next_bound_ = steps_ + (steps_ / 16);
   const double gap = std::abs(value - splitting_.bound(dual()));
-  if (gap <= allowed) return true;
-  gap_per_error_ = std::min(gap, 3 * allowed) / error();
+  if (gap <= accuracy.allowed(value)) return true;
   // The residual cannot explain this gap, so the projection may have missed a direction.
   exactly_ = gap > 10 * error();
   return false;
@@ -113,8 +111,7 @@ bool DouglasRachford::closes_gap(const Accuracy& accuracy) {
 
 /// Judges by the pace of the last third of the steps, and is lenient near the end.
 bool DouglasRachford::is_hopeless(const Accuracy& accuracy, double budget, Monitor& monitor) {
-  const double missing =
-      std::log(std::max(residual_norm_ / (accuracy.tolerance * primal_norm_), 1.01));
+  const double missing = std::log1p(residual_norm_ / (accuracy.tolerance * primal_norm_));
   const double before = least_missing_.empty() ? missing : least_missing_.back();
   least_missing_.push_back(std::min(before, missing));
   monitor.advance((before - least_missing_.back()) / least_missing_.front());
@@ -126,7 +123,7 @@ bool DouglasRachford::is_hopeless(const Accuracy& accuracy, double budget, Monit
   if (work > trial_share * budget && !(whole_work < budget / 2) &&
       (least_missing_.back() > 3 || work > budget / 2))
     return true;
-  return steps_ >= most_steps || (steps_ > 3000 && gained < 0.1);
+  return steps_ >= most_steps || (steps_ > 3000 && gained < 0.03);
 }
 
 /// The penalty converts between the primal and the dual. The rule is the geometric mean of the

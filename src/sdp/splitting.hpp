@@ -109,7 +109,7 @@ class DouglasRachford {
   Index next_rounding_;
   Index next_repeat_ = 0;
 
-  double gap_per_error_ = 0.1;  ///< Learned from each bound, to tell when the next is worthwhile.
+  Index next_bound_ = 0;
   std::vector<double> least_missing_;  ///< Over the assessments: the log of residual over aim.
 };
 
