@@ -85,9 +85,10 @@ void run(SosRequest& request) {
   if (request.output_file) write_text(*request.output_file, document);
   if (request.certificate_file && result.certificate)
     write_text(*request.certificate_file, to_json(*result.certificate));
-  if (request.certificate_file && !result.certificate)
+  if (request.certificate_file && !result.certificate) {
     print_notice(
         fmt::format("there is no certificate, so {} was not written", *request.certificate_file));
+  }
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ std::string counted(std::size_t count, std::string_view noun) {
 
 /// Exactly: as a decimal where a short one will do, and otherwise as a fraction.
 std::string bound_text(const Rational& bound) {
-  std::string decimal = fmt::format("{:.15g}", bound.rounded(1) + 0.0);
+  const std::string decimal = fmt::format("{:.15g}", bound.rounded(1) + 0.0);
   if (decimal.ends_with("inf")) return bound.text();
   return Rational(decimal).text() == bound.text()
              ? decimal
@@ -118,9 +118,10 @@ void print_sos(std::string_view file, const SosResult& result,
              size.cliques > 1 ? fmt::format(", on {} cliques", size.cliques) : "",
              describe_duration(result.seconds));
   print_outcome(result);
-  if (result.bound && result.estimate && result.minimizers.empty())
+  if (result.bound && result.estimate && result.minimizers.empty()) {
     fmt::print("The solver's value of the relaxation, which is not a bound, is {:.9g}.\n",
                *result.estimate);
+  }
   print_points(result);
   for (const auto& [polynomial, value] : evaluations) {
     if (!std::isnan(value)) fmt::print("E[{}] = {:.6g}\n", printable(polynomial), value);

@@ -84,15 +84,16 @@ int tokenise_line(std::string_view text, int line, int depth, std::vector<Token>
   int column = 1;
   while (!text.empty() && !text.starts_with('#')) {
     Token token{Kind::symbol, {}, line, column};
-    std::size_t length = 0;
-    if ((length = number_length(text)) > 0) {
+    const std::size_t digits = number_length(text);
+    std::size_t length = digits > 0 ? digits : name_length(text);
+    if (digits > 0) {
       token = {Kind::number, text.substr(0, length), line, column};
       // Within brackets a comma parts entries, and a mistake there shows in their number.
       if (depth == 0 && length + 1 < text.size() && text[length] == ',' &&
           is_digit(text[length + 1])) {
         reject_at(token, "a decimal needs a point, and constraints a space after their comma");
       }
-    } else if ((length = name_length(text)) > 0) {
+    } else if (length > 0) {
       token = {Kind::name, text.substr(0, length), line, column};
     } else if (const Spelling* symbol = symbol_at(text)) {
       length = symbol->first.size();

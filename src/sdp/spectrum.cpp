@@ -32,7 +32,7 @@ Matrix new_directions(Matrix columns, const MatrixView& basis) {
     divide_by_transpose(columns, *factor);
     if ((factor->diagonal().array() > 1e-2 * before.array()).all()) return columns;
   }
-  return Matrix(columns.rows(), 0);
+  return columns.leftCols(0);
 }
 
 }  // namespace
@@ -88,7 +88,7 @@ bool Spectrum::covers(double level) const {
   return values().size() == side_ || values()[values().size() - 1] <= level;
 }
 
-void Spectrum::write_above(double level, Eigen::Ref<Vector> packed) {
+void Spectrum::write_above(double level, const Eigen::Ref<Vector>& packed) {
   const Index rank = (values().array() > level).count();
   recent_rank_ = std::max<double>(rank, 0.9 * recent_rank_);
   const Vector roots = (values().head(rank).array() - level).sqrt();

@@ -14,7 +14,7 @@ class Spectrum {
   /// Whether the pairs reach down to the level, as far as can be told.
   [[nodiscard]] bool covers(double level) const;
   /// Writes the part of the matrix above the level, less the level, and follows it from now on.
-  void write_above(double level, Eigen::Ref<Vector> packed);
+  void write_above(double level, const Eigen::Ref<Vector>& packed);
 
   [[nodiscard]] const Vector& values() const { return pairs_.values; }
   /// Of all calls so far, in seconds on a nominal core.

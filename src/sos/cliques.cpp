@@ -67,10 +67,11 @@ Cliques sparse_cliques(const WorkingModel& model) {
   const std::set<int>& core = graph[queue.begin()->second];
   Cliques cliques{{core.begin(), core.end()}};
   std::map<std::vector<int>, std::size_t> places{{cliques.front(), 0}};
-  for (auto variable = order.rbegin(); variable != order.rend(); ++variable) {
-    const std::vector<int> clique(graph[*variable].begin(), graph[*variable].end());
+  std::ranges::reverse(order);
+  for (const int variable : order) {
+    const std::vector<int> clique(graph[variable].begin(), graph[variable].end());
     std::vector<int> neighbours = clique;
-    std::erase(neighbours, *variable);
+    std::erase(neighbours, variable);
     const auto extended = places.extract(neighbours);
     const std::size_t place = extended.empty() ? cliques.size() : extended.mapped();
     cliques.resize(std::max(cliques.size(), place + 1));

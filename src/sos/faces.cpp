@@ -149,6 +149,7 @@ bool drop_forced_zeros(Relaxation& relaxation, const Polynomial& exact,
 std::vector<Face> guess_faces(const Relaxation& relaxation, const Blocks& blocks,
                               const Vector& moment_matrix) {
   std::vector<Eigenpairs> spectra;
+  spectra.reserve(relaxation.blocks().size());
   for (Index block = 0; block < std::ssize(relaxation.blocks()); ++block)
     spectra.push_back(eigenpairs(blocks.matrix(moment_matrix, block)));
   std::vector<Face> faces;

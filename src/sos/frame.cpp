@@ -31,6 +31,7 @@ void balance(const Problem& problem, const std::vector<bool>& chosen, std::size_
              Frame& frame) {
   if (std::ranges::none_of(chosen, std::identity())) return;
   std::vector<Polynomial> polynomials;
+  polynomials.reserve(problem.objective.polynomials.size() + problem.constraints.size());
   for (const Polynomial& objective : problem.objective.polynomials) {
     polynomials.push_back(from_degree(substitute(objective, frame.x_of_z), least_degree));
   }

@@ -30,6 +30,18 @@ Rational scaled(const Rational& number, const mpq_class& factor) {
   return Rational(Fraction{number.value().exact * factor});
 }
 
+/// To the problem's own variables, and times the factor.
+void convert(const Frame& frame, const mpq_class& factor, Squares& squares) {
+  squares.scale = scaled(squares.scale, factor);
+  for (auto& element : squares.basis) {
+    for (Polynomial& entry : element) entry = substitute(entry, frame.z_of_x);
+  }
+  for (GramEntry& entry : squares.dominant) {
+    const mpq_class content = squares.factor.empty() ? make_primitive(squares.basis[entry.row]) : 1;
+    if (factor != 1 || content != 1) entry.value = scaled(entry.value, factor * content * content);
+  }
+}
+
 }  // namespace
 
 SosCertificate certificate_of(const Relaxation& relaxation, Identity identity, bool has_bound,
@@ -39,18 +51,8 @@ SosCertificate certificate_of(const Relaxation& relaxation, Identity identity, b
   SosCertificate certificate{.problem = model.problem};
   for (std::size_t at = 0; Squares & squares : identity.squares) {
     const Condition& condition = model.inequalities[relaxation.blocks()[at++].inequality];
-    const mpq_class factor = unit / condition.unit;
     squares.constraints = condition.sources;
-    squares.scale = scaled(squares.scale, factor);
-    for (auto& element : squares.basis) {
-      for (Polynomial& entry : element) entry = substitute(entry, model.frame.z_of_x);
-    }
-    for (GramEntry& entry : squares.dominant) {
-      const mpq_class content =
-          squares.factor.empty() ? make_primitive(squares.basis[entry.row]) : 1;
-      if (factor != 1 || content != 1)
-        entry.value = scaled(entry.value, factor * content * content);
-    }
+    convert(model.frame, unit / condition.unit, squares);
     if (!squares.basis.empty()) certificate.squares.push_back(std::move(squares));
   }
   std::vector<std::vector<Term>> multipliers(model.equalities.size());
@@ -67,9 +69,10 @@ SosCertificate certificate_of(const Relaxation& relaxation, Identity identity, b
   if (!has_bound) return certificate;
   const mpq_class exact = identity.bound * unit;
   const mpq_class bound = slack > 0 ? decimal_below(exact, slack * unit) : exact;
-  if (bound != exact)
+  if (bound != exact) {
     certificate.squares.push_back(
         {.basis = {{1}}, .dominant = {{0, 0, Rational(Fraction{exact - bound})}}});
+  }
   certificate.bound =
       Rational(Fraction{model.goal() == Goal::maximize ? mpq_class(-bound) : bound});
   return certificate;

@@ -81,9 +81,10 @@ void add_products(std::vector<Condition>& inequalities, const Ring& ring, int de
         continue;
       const Polynomial product =
           ring.reduce(left.constraint.entries.front() * right.constraint.entries.front());
-      if (!product.is_zero())
+      if (!product.is_zero()) {
         inequalities.push_back(
             {{Relation::nonnegative, {product}}, {left.sources.front(), right.sources.front()}});
+      }
     }
   }
 }

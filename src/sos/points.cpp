@@ -164,9 +164,10 @@ std::optional<Frame> aligned_frame(const Problem& problem, std::uint64_t seed) {
   std::vector<std::vector<Polynomial>> directions;
   for (int at = 0; at < 8 * count; ++at) {
     std::optional<LocalMinimum> low = LocalMinimum{Vector::Unit(count, at % count), 0};
-    if (at >= count)
+    if (at >= count) {
       low = search.descend(
           gaussian.deviation({seed, Purpose::points, static_cast<std::uint32_t>(at)}));
+    }
     if (!low) continue;
     if (auto zero = exact_zero_near(low->point, form)) directions.push_back(std::move(*zero));
   }

@@ -197,7 +197,8 @@ BoundProof bound_on_faces(Relaxation relaxation, Workshop& workshop, int& faces_
   if (relaxation.model().goal() == Goal::minimize_norm) return proof;
   for (const Face& face : solve.faces()) {
     if (*proof.estimate - proof.bound <= 2 * workshop.accuracy.allowed(*proof.estimate)) break;
-    if ((faces_left -= face_cost(proof.work)) < 0 || workshop.monitor.should_stop()) break;
+    faces_left -= face_cost(proof.work);
+    if (faces_left < 0 || workshop.monitor.should_stop()) break;
     Relaxation smaller = relaxation;
     smaller.restrict(face);
     BoundProof inner;
@@ -242,7 +243,8 @@ std::optional<SosCertificate> identity_on_faces(Relaxation relaxation, const Pol
     return certificate_of(relaxation, std::move(*identity), bound.has_value());
   }
   for (const Face& face : margin->faces) {
-    if ((faces_left -= face_cost(margin->work)) < 0 || workshop.monitor.should_stop()) break;
+    faces_left -= face_cost(margin->work);
+    if (faces_left < 0 || workshop.monitor.should_stop()) break;
     Relaxation smaller = relaxation;
     smaller.restrict(face);
     if (auto certificate =

@@ -8,6 +8,26 @@
 
 namespace planted {
 
+namespace {
+
+/// The block on a basis of combinations of its own.
+Block without_cells(const Block& block, const std::vector<ExactRow>& basis) {
+  Block result{block.inequality, {}, {}, {}};
+  for (const ExactRow& combination : basis) {
+    auto& element = result.basis.emplace_back(block.basis.front().size());
+    double squared_length = 0;
+    for (const auto& [old, share] : combination) {
+      for (std::size_t row = 0; row < element.size(); ++row)
+        element[row] = element[row] + block.basis[old][row] * polynomial_of(share);
+      squared_length += std::pow(share.get_d() / block.weights[old], 2);
+    }
+    result.weights.push_back(1 / std::sqrt(squared_length));
+  }
+  return result;
+}
+
+}  // namespace
+
 Relaxation::Relaxation(const WorkingModel& model, const SignSymmetry& symmetry, const Plan& plan,
                        Monitor& monitor)
     : model_(&model) {
@@ -113,17 +133,7 @@ void Relaxation::add_block(const Basis& basis, Monitor& monitor) {
 }
 
 Block Relaxation::restricted(const Block& block, const std::vector<ExactRow>& basis) {
-  Block result{block.inequality, {}, {}, {}};
-  for (const ExactRow& combination : basis) {
-    auto& element = result.basis.emplace_back(block.basis.front().size());
-    double squared_length = 0;
-    for (const auto& [old, share] : combination) {
-      for (std::size_t row = 0; row < element.size(); ++row)
-        element[row] = element[row] + block.basis[old][row] * polynomial_of(share);
-      squared_length += std::pow(share.get_d() / block.weights[old], 2);
-    }
-    result.weights.push_back(1 / std::sqrt(squared_length));
-  }
+  Block result = without_cells(block, basis);
   const auto old_cell = [&](int row, int column) {
     return block.cells[packed_place(std::max(row, column), std::min(row, column))];
   };

@@ -23,7 +23,7 @@ Plan plan_for(const WorkingModel& model, const SosOptions& options) {
   const bool automatic = options.sparsity == Sparsity::automatic;
   if (options.sparsity == Sparsity::dense || (automatic && dense_side <= always_dense_side))
     return dense;
-  Plan sparse{dense.degree, sparse_cliques(model)};
+  const Plan sparse{dense.degree, sparse_cliques(model)};
   double cells = 0;
   for (const auto& clique : sparse.cliques) cells += std::pow(side(clique), 2);
   return automatic && 8 * cells > std::pow(dense_side, 2) ? dense : sparse;

@@ -35,10 +35,10 @@ std::vector<Index> Residual::remaining(int mode) const {
 }
 
 void Residual::measure(Monitor& monitor) {
-  constexpr Index task_size = Index{1} << 18U;
+  constexpr Index scan_size = Index{1} << 18U;
   constexpr Index piece_size = 4096;
-  std::vector<double> largest(divide_up(geometry_.cells(), task_size));
-  parallel_ranges(geometry_.cells(), task_size, [&](Index begin, Index end) {
+  std::vector<double> largest(divide_up(geometry_.cells(), scan_size));
+  parallel_ranges(geometry_.cells(), scan_size, [&](Index begin, Index end) {
     monitor.throw_if_cancelled();
     std::vector<double> scratch;
     double found = 0;
@@ -46,10 +46,10 @@ void Residual::measure(Monitor& monitor) {
       const Run run = read(from, std::min(end, from + piece_size), scratch);
       found = std::max(found, largest_magnitude(run));
     }
-    largest[begin / task_size] = found;
+    largest[begin / scan_size] = found;
   });
   const auto worst = std::ranges::max_element(largest);
-  if (std::isinf(*worst)) reject_first_bad_entry((worst - largest.begin()) * task_size);
+  if (std::isinf(*worst)) reject_first_bad_entry((worst - largest.begin()) * scan_size);
   largest_ = *worst;
 }
 

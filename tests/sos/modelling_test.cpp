@@ -19,9 +19,10 @@ double moment(const SosResult& result, std::string_view text) {
 /// The term for each pair of neighbours, which it names {0} and {1}.
 std::string chain(int count, const std::string& term) {
   std::string text = fmt::format("variables{}minimize 0", numbered_names(count));
-  for (int at = 0; at + 1 < count; ++at)
+  for (int at = 0; at + 1 < count; ++at) {
     text +=
         " + " + fmt::format(fmt::runtime(term), fmt::format("x{}", at), fmt::format("x{}", at + 1));
+  }
   return text;
 }
 
