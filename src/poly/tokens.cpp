@@ -79,6 +79,11 @@ std::size_t number_length(std::string_view text) {
   reject_at(place, fmt::format("unexpected character '{}'", letter));
 }
 
+int depth_change(std::string_view symbol) {
+  if (symbol == "(" || symbol == "[") return 1;
+  return symbol == ")" || symbol == "]" ? -1 : 0;
+}
+
 /// Returns how deep in brackets the line ends.
 int tokenise_line(std::string_view text, int line, int depth, std::vector<Token>& tokens) {
   int column = 1;
@@ -98,8 +103,7 @@ int tokenise_line(std::string_view text, int line, int depth, std::vector<Token>
     } else if (const Spelling* symbol = symbol_at(text)) {
       length = symbol->first.size();
       token.text = symbol->second;
-      if (token.text == "(" || token.text == "[") ++depth;
-      if (token.text == ")" || token.text == "]") --depth;
+      depth += depth_change(token.text);
     } else {
       reject_character(token, text.front());
     }
