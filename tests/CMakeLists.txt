@@ -28,6 +28,7 @@ target_include_directories(planted_tests PRIVATE .)
 # Linking a layer for its headers would also add its objects a second time.
 target_include_directories(planted_tests PRIVATE
   $<TARGET_PROPERTY:planted_core,INTERFACE_INCLUDE_DIRECTORIES>
+  $<TARGET_PROPERTY:planted_cluster,INTERFACE_INCLUDE_DIRECTORIES>
   $<TARGET_PROPERTY:planted_sdp,INTERFACE_INCLUDE_DIRECTORIES>
   $<TARGET_PROPERTY:planted_tensor,INTERFACE_INCLUDE_DIRECTORIES>
   $<TARGET_PROPERTY:planted_spike,INTERFACE_INCLUDE_DIRECTORIES>)

@@ -9,7 +9,15 @@
 namespace planted {
 
 /// Keeps the draws for different uses independent when one seed is given to all of them.
-enum class Purpose : std::uint32_t { planted_spikes, planted_noise, split, starts, sample, points };
+enum class Purpose : std::uint32_t {
+  planted_spikes,
+  planted_noise,
+  split,
+  starts,
+  sample,
+  points,
+  planted_clusters
+};
 
 struct RandomKey {
   std::uint64_t seed;

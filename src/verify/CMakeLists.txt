@@ -1,1 +1,4 @@
-planted_layer(verify ON poly SOURCES sos_checker.cpp)
+planted_layer(verify ON poly SOURCES
+  rounding_error.cpp
+  sos_checker.cpp)
+target_link_libraries(planted_verify PUBLIC Eigen3::Eigen)

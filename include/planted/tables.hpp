@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "planted/tensor.hpp"
+
+// Tables of points, and their labels, in files (docs/tables.md). Everything throws InputError.
+namespace planted {
+
+/// A column is given by its name or, if no column has that name, by its position from 0.
+struct TableOptions {
+  std::vector<std::string> columns = {};  ///< The ones to use, in this order; empty means all.
+  std::vector<std::string> ignore = {};
+  std::optional<std::string> weights = {};  ///< The column that holds each row's weight.
+};
+
+struct DataTable {
+  Tensor values;                            ///< Rows by columns, with NaN for a missing cell.
+  std::vector<std::string> names = {};      ///< Of those columns, if the file names them.
+  std::vector<Index> positions = {};        ///< Of those columns in the file, from 0.
+  std::vector<std::string> row_names = {};  ///< If the file names its rows.
+  std::vector<double> weights = {};         ///< If the options name a column of them.
+  std::vector<std::string> set_aside = {};  ///< Columns left out unasked, such as running numbers.
+};
+
+/// Reads delimited text or a .npy file, which is not copied if every column is used.
+[[nodiscard]] DataTable read_table(const std::filesystem::path& path,
+                                   const TableOptions& options = {});
+
+struct LabelList {
+  std::vector<int> labels;         ///< From 0 with none unused, or -1 for an outlier.
+  std::vector<std::string> names;  ///< What the file calls each label.
+};
+
+/// Reads one label per row, as whole numbers or words: the given column, or else the only one, or
+/// else the one called "label". -1 and missing cells are outliers.
+[[nodiscard]] LabelList read_labels(const std::filesystem::path& path,
+                                    const std::optional<std::string>& column = {});
+
+// These write a .npy file if the path ends so, and otherwise CSV with a header.
+void write_labels(const std::filesystem::path& path, std::span<const int> labels,
+                  std::span<const std::string> row_names = {});
+void write_table(const std::filesystem::path& path, const TensorView& values,
+                 std::span<const std::string> names, std::span<const std::string> row_names = {});
+
+}  // namespace planted

@@ -1,0 +1,2 @@
+planted_layer(cluster ON sdp verify SOURCES
+  kmeans.cpp)
