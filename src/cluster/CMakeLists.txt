@@ -1,2 +1,21 @@
 planted_layer(cluster ON sdp verify SOURCES
-  kmeans.cpp)
+  certifier.cpp
+  climber.cpp
+  cluster.cpp
+  cuts.cpp
+  ellipsoid.cpp
+  estimation.cpp
+  fitter.cpp
+  grouping.cpp
+  kmeans.cpp
+  lines.cpp
+  missing.cpp
+  mixture.cpp
+  modeller.cpp
+  moves.cpp
+  partition.cpp
+  posterior.cpp
+  predict.cpp
+  sample.cpp
+  search.cpp
+  statement.cpp)

@@ -3,9 +3,17 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/dense.hpp"
+#include "cluster/fitter.hpp"
 
 namespace planted {
+
+/// Up to `count` different points that cover the sample in the metric, as parts of one size. They
+/// are chosen among `candidates` random rows, or among all if there are no more than that.
+Mixture seeds(const Sample& sample, const Ellipsoid& metric, Index count, Index candidates,
+              RandomStream& random);
+
+/// Lloyd's steps, which move the means alone. Heavy tails keep outliers from dragging them.
+Fit lloyd(const Fitter& fitter, Mixture mixture, int steps);
 
 /// Labels from 0 to k - 1 with a low sum of squares. Each point is a row.
 std::vector<int> kmeans_labels(const Matrix& points, int k, std::uint64_t seed);

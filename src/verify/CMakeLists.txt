@@ -1,4 +1,8 @@
 planted_layer(verify ON poly SOURCES
+  cluster_checker.cpp
+  cluster_verdict.cpp
+  mixing.cpp
+  profiles.cpp
   rounding_error.cpp
   sos_checker.cpp)
 target_link_libraries(planted_verify PUBLIC Eigen3::Eigen)

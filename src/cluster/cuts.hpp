@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "cluster/fitter.hpp"
+
+// Directions along which points fall into two groups.
+namespace planted {
+
+/// A Gaussian on a line.
+struct Bump {
+  double weight;
+  double mean;
+  double variance;
+};
+
+/// About what a point's log-likelihood loses if one Gaussian replaces the two. `excess` is the
+/// same loss from other directions, were it certain which of the two each point came from.
+double merging_loss(const Bump& first, const Bump& second, double excess = 0);
+
+struct Cut {
+  Vector direction;
+  double threshold = 0;
+  double gain = -std::numeric_limits<double>::infinity();  ///< In log-likelihood, for all the points.
+};
+
+/// The best cut near the direction, which is moved towards the discriminant of the two sides under
+/// the covariance. The points are centred rows; the floors are the least variances of the columns.
+Cut refine_cut(const Matrix& points, const Vector& weights, const Ellipsoid& covariance,
+               const Vector& floors, Vector direction);
+
+/// Thin parallel clusters look like one to k-means. If the fit's residuals show such a direction,
+/// returns a metric in which it is long.
+std::optional<Ellipsoid> thin_metric(const Sample& sample, const Fit& fit, RandomStream& random);
+
+}  // namespace planted

@@ -1,0 +1,160 @@
+#include "cluster/estimation.hpp"
+
+#include <array>
+#include <bit>
+
+#include "cluster/posterior.hpp"
+
+namespace planted {
+namespace {
+
+// Outliers are a minority, and lie far more thinly than a cluster's points. Without these limits
+// the background would claim evenly spread data.
+constexpr double most_background = 0.4;
+constexpr double most_relative_density = 0.1;
+// In points. It lets the background claim a far point that the sample did not foretell.
+constexpr double least_background = 0.02;
+
+/// The tallies' covariances as the family sees them.
+std::vector<Matrix> spreads_of(const Tallies& tallies, Covariance family, const Sample& sample) {
+  std::vector<Matrix> spreads;
+  spreads.reserve(tallies.parts.size());
+  for (const Tally& tally : tallies.parts) {
+    spreads.push_back(is_dense(family) ? tally.covariance : Matrix(diagonal_of(tally.covariance)));
+    // Values on a grid already vary by its rounding, unless they are all the same.
+    add_to_diagonal(spreads.back(),
+                    (sample.scales.floors - diagonal_of(tally.covariance)).cwiseMax(0) +
+                        (1e-3 * sample.scales.floors));
+  }
+  return spreads;
+}
+
+Ellipsoid mean_form(const std::vector<Matrix>& spreads, const Vector& weights, Covariance family) {
+  Matrix sum = 0 * spreads.front();
+  for (Index part = 0; part < weights.size(); ++part) sum += weights[part] * spreads[part];
+  if (is_round(family)) sum.setConstant(sum.mean());
+  return Ellipsoid(std::move(sum));
+}
+
+/// Each part's size beside the form. A part of few points cannot be far smaller than the rest.
+Vector sizes_beside(const Ellipsoid& form, const std::vector<Matrix>& spreads,
+                    const Vector& counts) {
+  const Vector sizes = Vector::NullaryExpr(
+      counts.size(), [&](Index part) { return form.relative_size(spreads[part]); });
+  const double typical = std::exp(counts.dot(sizes.array().log().matrix()) / counts.sum());
+  return sizes.array() + (typical / counts.array().max(1).square());
+}
+
+void set_background(Mixture& mixture, double count, const Sample& sample) {
+  double typical = 0;
+  for (Index part = 0; part < mixture.size(); ++part)
+    typical += mixture.parts[part].weight * mixture.typical_log_density(part);
+  mixture.log_volume = sample.scales.ranges.array().log().sum();
+  // One point less than it holds lets an idle background die out quickly.
+  mixture.background =
+      std::min({std::max(count - 1, least_background) / sample.total, most_background,
+                most_relative_density * std::exp(std::max(typical + mixture.log_volume, -300.0))});
+  for (Part& part : mixture.parts) part.weight *= 1 - mixture.background;
+}
+
+/// The log-likelihood that the tallies expect of the covariances, less their price.
+double expected_score(const Mixture& mixture, const Tallies& tallies, const Sample& sample) {
+  const auto width = static_cast<double>(sample.width());
+  const std::vector<Matrix> spreads = spreads_of(tallies, mixture.family, sample);
+  double score = -sample.price() * mixture.parameters();
+  for (Index part = 0; part < mixture.size(); ++part) {
+    const double misfit = mixture.form(part).relative_size(spreads[part]) / mixture.parts[part].scale;
+    score -= tallies.parts[part].count * (mixture.log_determinant(part) + (width * misfit)) / 2;
+  }
+  return score;
+}
+
+/// The squared distances in bins of an eighth of an octave: each one's mean, and its weight.
+std::pair<Eigen::ArrayXd, Eigen::ArrayXd> binned_distances(const Matrix& findings,
+                                                           const Sample& sample) {
+  constexpr double lowest = 0x1p-8;
+  constexpr double highest = 0x1p32;
+  const auto rank = [](double value) { return static_cast<Index>(std::bit_cast<std::uint64_t>(value) >> 49U); };
+  Eigen::Array2Xd bins = Eigen::Array2Xd::Zero(2, rank(highest) - rank(lowest) + 1);
+  for (Index row = 0; row < sample.count; ++row) {
+    const double distance = std::clamp(findings(row, squared_distance), lowest, highest);
+    const double weight = sample.weights[row] * (1 - findings(row, stray_chance));
+    bins.col(rank(distance) - rank(lowest)) += Eigen::Array2d(weight * distance, weight);
+  }
+  std::vector<Index> used;
+  for (Index bin = 0; bin < bins.cols(); ++bin) {
+    if (bins(1, bin) > 1e-3) used.push_back(bin);
+  }
+  return {bins(0, used).transpose() / bins(1, used).transpose(), bins(1, used).transpose()};
+}
+
+}  // namespace
+
+Mixture estimate(const Tallies& tallies, Covariance family, Tails tails, const Sample& sample) {
+  const std::vector<Matrix> spreads = spreads_of(tallies, family, sample);
+  const Vector counts = Vector::NullaryExpr(
+      std::ssize(spreads), [&](Index part) { return tallies.parts[part].count; });
+  const Vector shares = counts / counts.sum();
+  Ellipsoid form = mean_form(spreads, shares, family);
+  Vector sizes = Vector::Ones(counts.size());
+  if (!is_tied(family)) {
+    // Wide parts would otherwise set the form for all.
+    form = mean_form(spreads, shares.cwiseQuotient(sizes_beside(form, spreads, counts)), family);
+    sizes = sizes_beside(form, spreads, counts);
+  }
+  Mixture mixture{family, tails};
+  for (Index part = 0; part < counts.size(); ++part) {
+    mixture.parts.push_back({shares[part], tallies.parts[part].mean, sizes[part]});
+    if (shares_form(family)) continue;
+    // A part borrows the common form until it has several points for each of its variances' axes.
+    const double needed = is_dense(family) ? 2.0 * static_cast<double>(sample.width() + 1) : 6;
+    const double borrowed = 1 / (1 + std::pow(counts[part] / needed, 2));
+    mixture.forms.emplace_back(((1 - borrowed) / sizes[part] * spreads[part]) +
+                               (borrowed * form.covariance()));
+  }
+  if (shares_form(family)) mixture.forms.push_back(std::move(form));
+  set_background(mixture, tallies.background, sample);
+  return mixture;
+}
+
+Mixture estimate_best(const Tallies& tallies, Tails tails, const Sample& sample) {
+  Mixture best = estimate(tallies, Covariance::tied_spherical, tails, sample);
+  double best_score = expected_score(best, tallies, sample);
+  for (const Covariance family :
+       {Covariance::spherical, Covariance::tied_diagonal, Covariance::scaled_diagonal,
+        Covariance::diagonal, Covariance::tied, Covariance::scaled, Covariance::full}) {
+    if (is_dense(family) && !is_dense(tallies.parts.front().covariance)) break;
+    if (family == Covariance::full && sample.count < 2 * sample.width() * best.size()) break;
+    Mixture mixture = estimate(tallies, family, tails, sample);
+    const double score = expected_score(mixture, tallies, sample);
+    if (!(score > best_score + 1e-6)) continue;
+    best = std::move(mixture);
+    best_score = score;
+  }
+  return best;
+}
+
+std::pair<Tails, double> estimate_tails(const Matrix& findings, const Sample& sample) {
+  const Index width = sample.width();
+  const auto [distances, weights] = binned_distances(findings, sample);
+  std::pair<Tails, double> best{Tails::gaussian(width), 1};
+  double best_score = -std::numeric_limits<double>::infinity();
+  double factor = 1;
+  for (const int freedom : {0, 100, 40, 20, 12, 8, 6, 4, 3, 2}) {
+    const Tails tails = freedom == 0 ? Tails::gaussian(width) : Tails(freedom, width);
+    for (int round = 0; round < 4; ++round) {
+      const auto pulls = weights / (tails.freedom() + (distances / factor));
+      factor = (pulls * distances).sum() / (static_cast<double>(width) * pulls.sum());
+    }
+    const double score =
+        (weights.sum() * (tails.log_peak(width) - (static_cast<double>(width) * std::log(factor) / 2))) -
+        (tails.exponent() * (weights * (distances / (factor * tails.freedom())).log1p()).sum()) -
+        (tails.are_heavy() ? sample.price() : 0);
+    if (!(score > best_score)) continue;
+    best = {tails, factor};
+    best_score = score;
+  }
+  return best;
+}
+
+}  // namespace planted

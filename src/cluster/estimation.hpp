@@ -1,0 +1,25 @@
+#pragma once
+
+#include "cluster/mixture.hpp"
+#include "cluster/sample.hpp"
+
+// The maximisation step, and the choices of the covariances' family and of the tails.
+namespace planted {
+
+/// The points that a mixture's parts and its background hold.
+struct Tallies {
+  std::vector<Tally> parts;
+  double background = 0;
+};
+
+/// The tallies are dense if the family is.
+Mixture estimate(const Tallies& tallies, Covariance family, Tails tails, const Sample& sample);
+
+/// The family with the best information criterion for these tallies.
+Mixture estimate_best(const Tallies& tallies, Tails tails, const Sample& sample);
+
+/// The tails that best fit the points' distances from their parts, and the factor by which the
+/// covariances change with them.
+std::pair<Tails, double> estimate_tails(const Matrix& findings, const Sample& sample);
+
+}  // namespace planted

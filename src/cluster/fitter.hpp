@@ -1,0 +1,50 @@
+#pragma once
+
+#include "cluster/estimation.hpp"
+#include "cluster/posterior.hpp"
+#include "core/monitor.hpp"
+
+namespace planted {
+
+/// A mixture, and what the sample's points make of it.
+struct Fit {
+  Mixture mixture;
+  Tallies tallies = {};
+  Matrix findings = {};
+  double score = 0;  ///< The log-likelihood less the price of the parameters.
+};
+
+/// When expectation-maximisation stops: after this many steps, or one that gains less per point.
+struct Patience {
+  int steps;
+  double gain;
+};
+
+/// Fits mixtures to its own copy of a sample.
+class Fitter {
+ public:
+  Fitter(Sample sample, Covariance family, Monitor& monitor);
+
+  [[nodiscard]] const Sample& sample() const { return sample_; }
+  [[nodiscard]] bool should_stop() const { return monitor_->should_stop(); }
+
+  /// Gives each point to its likeliest part alone if `hard`.
+  [[nodiscard]] Fit assess(Mixture mixture, Sums kind, bool hard = false) const;
+  /// The sums that let the next step choose among all the families.
+  [[nodiscard]] Sums fullest_sums() const;
+  /// Chooses the family and the tails on the way, beginning with the tails given.
+  [[nodiscard]] Fit converge(Tallies tallies, Tails tails, const Patience& patience) const;
+
+  /// Each row's part, or the number of parts for the background.
+  [[nodiscard]] std::vector<int> labels(const Fit& fit) const;
+  /// Sorts the sample by those labels, which speeds up later steps, and returns where each begins.
+  /// The findings of other fits no longer apply.
+  std::vector<Index> sort_by_part(Fit& fit);
+
+ private:
+  Sample sample_;
+  Covariance family_;
+  Monitor* monitor_;
+};
+
+}  // namespace planted

@@ -1,0 +1,138 @@
+#include "cluster/modeller.hpp"
+
+#include <algorithm>
+
+#include "cluster/grouping.hpp"
+#include "cluster/missing.hpp"
+#include "cluster/search.hpp"
+#include "cluster/sos_methods.hpp"
+#include "core/require.hpp"
+
+namespace planted {
+namespace {
+
+constexpr Index rows_per_cluster = 400;
+constexpr Index least_search_size = 4000;
+constexpr Index free_search_size = 12'000;
+constexpr Index polishing_factor = 4;
+constexpr int redraws = 4;
+
+void check_values(const Matrix& points, std::span<const Index> rows) {
+  if ((points.array().abs() >= largest_value).count() == 0) return;
+  for (Index place = 0; place < points.rows(); ++place) {
+    for (Index column = 0; column < points.cols(); ++column)
+      check_value(points(place, column), rows[place], column);
+  }
+}
+
+std::vector<Index> varying_columns(const Matrix& points) {
+  std::vector<Index> columns;
+  for (Index column = 0; column < points.cols(); ++column) {
+    const double range = points.col(column).maxCoeff<Eigen::PropagateNumbers>() -
+                         points.col(column).minCoeff<Eigen::PropagateNumbers>();
+    require(!(range > 0 && range < 1 / largest_value),
+            "column {} (counting from 0) varies by only {:g}; rescale it", column, range);
+    if (range > 0) columns.push_back(column);
+  }
+  // Points that are all the same are one cluster, in any column that they have.
+  for (Index column = 0; column < points.cols() && columns.empty(); ++column) {
+    if (!points.col(column).array().isNaN().all()) columns.push_back(column);
+  }
+  require(!columns.empty(), "every cell is missing");
+  return columns;
+}
+
+}  // namespace
+
+Modeller::Modeller(const Rows& table, const ClusterOptions& options, Monitor& monitor)
+    : table_(table), options_(options), monitor_(monitor) {
+  Draw draw = draw_rows(table.count(), options.weights, search_size(), next_key());
+  const Matrix points = table.read(draw.rows);
+  check_values(points, draw.rows);
+  frame_ = {.width = table.width(), .columns = varying_columns(points)};
+  table_ = table.with_columns(frame_.columns);
+  const std::vector<Index> few = thinned(indices_between(0, points.rows()), 255);
+  origin_ = Vector::NullaryExpr(table_.width(), [&](Index place) {
+    const double median = quantile(points(few, frame_.columns[place]), 0.5);
+    return std::isnan(median) ? quantile(points.col(frame_.columns[place]), 0.5) : median;
+  });
+  scales_ = column_scales(table_.read(draw.rows, origin_));
+  frame_.ranges.assign(scales_.ranges.begin(), scales_.ranges.end());
+  load(std::move(draw));
+}
+
+Index Modeller::search_size() const {
+  if (!options_.k) return free_search_size;
+  return std::max(least_search_size, rows_per_cluster * std::min(*options_.k, 25) + (*options_.k * 40));
+}
+
+void Modeller::load(Draw draw) {
+  points_ = table_.read(draw.rows, origin_);
+  check_values(points_, draw.rows);
+  has_gaps_ = points_.hasNaN();
+  draw_ = std::move(draw);
+  if (!has_gaps_) {
+    filled_ = points_;
+    return;
+  }
+  std::vector<Index> kept = indices_between(0, points_.rows());
+  std::erase_if(kept, [&](Index place) { return points_.row(place).array().isNaN().all(); });
+  points_ = points_(kept, Eigen::all).eval();
+  draw_.weights = draw_.weights(kept).eval();
+  for (Index& place : kept) place = draw_.rows[place];
+  draw_.rows = std::move(kept);
+  filled_ = filled_from_neighbours(points_, scales_.spreads, next_key());
+  if (mixture_) redraw_missing(points_, *mixture_, scales_.ranges, next_key(), filled_);
+}
+
+/// Stochastic expectation-maximisation: the missing cells and the model are updated in turn.
+void Modeller::redraw() {
+  for (int round = 0; round < redraws && !monitor_.should_stop(); ++round) {
+    redraw_missing(points_, *mixture_, scales_.ranges, next_key(), filled_);
+    mixture_ = refit(*mixture_, sample(), options_, monitor_);
+  }
+}
+
+void Modeller::search() {
+  mixture_ = search_mixture(sample(), options_, {}, monitor_);
+  for (int round = 0; round < 2 && has_gaps_ && !monitor_.should_stop(); ++round) {
+    redraw();
+    mixture_ = search_mixture(sample(), options_, mixture_, monitor_);
+  }
+  if (has_gaps_) redraw();
+  if (table_.count() <= search_size() || monitor_.should_stop()) return;
+  load(draw_rows(table_.count(), options_.weights, polishing_factor * search_size(), next_key()));
+  mixture_ = refit(*mixture_, sample(), options_, monitor_);
+}
+
+bool Modeller::search_among_outliers(std::span<const int> labels) {
+  if (!options_.k || table_.count() <= search_size() || monitor_.should_stop()) return false;
+  std::vector<Index> outliers;
+  for (Index row = 0; row < table_.count(); ++row) {
+    if (labels[row] < 0 && (options_.weights.empty() || options_.weights[row] > 0))
+      outliers.push_back(row);
+  }
+  if (outliers.size() < 8 || std::ssize(outliers) > table_.count() / 100) return false;
+  Mixture grouped = *mixture_;
+  if (std::ssize(group_parts(grouped, sample())) >= *options_.k) return false;
+
+  Draw draw = draw_rows(table_.count(), options_.weights, search_size(), next_key());
+  const double typical = draw.weights.mean();
+  for (const Index row : thinned(outliers, search_size() / 10)) draw.rows.push_back(row);
+  draw.weights.conservativeResizeLike(Vector::Constant(std::ssize(draw.rows), typical));
+  load(std::move(draw));
+  mixture_ = search_mixture(sample(), options_, mixture_, monitor_);
+  return true;
+}
+
+std::pair<SosProgramReport, std::vector<int>> Modeller::round_pseudoexpectation() {
+  return {};
+}
+
+MixtureModel Modeller::model() const {
+  MixtureModel model = frame_;
+  publish(*mixture_, origin_, model);
+  return model;
+}
+
+}  // namespace planted

@@ -1,0 +1,94 @@
+#include "core/rows.hpp"
+
+#include <numeric>
+
+#include "core/buffer.hpp"
+#include "core/require.hpp"
+
+namespace planted {
+
+void check_value(double value, Index row, Index column) {
+  require(!(std::abs(value) >= largest_value),
+          "row {}, column {} (counting from 0) is {:g}; values must be finite and below {:g}", row,
+          column, value, largest_value);
+}
+
+Rows::Rows(const TensorView& table) : data_(table.data) {
+  require(table.shape.size() == 2, "the points have {} modes; they must be a table, with two",
+          table.shape.size());
+  count_ = table.shape[0];
+  const Index width = table.shape[1];
+  require(count_ > 0 && width > 0, "the table is {} by {}; it must not be empty", count_, width);
+  row_stride_ = table.layout == Layout::c ? width : 1;
+  columns_ = indices_between(0, width);
+  for (Index& column : columns_) column *= table.layout == Layout::c ? 1 : count_;
+}
+
+Rows Rows::with_columns(std::span<const Index> columns) const {
+  Rows narrowed = *this;
+  narrowed.columns_.clear();
+  for (const Index column : columns) narrowed.columns_.push_back(columns_[column]);
+  return narrowed;
+}
+
+void Rows::read(std::span<const Index> rows, const Vector& origin, Matrix& out) const {
+  constexpr Index ahead = 12;
+  const Index count = std::ssize(rows);
+  const Index stride = out.rows();
+  const auto copy = [&](const auto* data) {
+    for (Index place = 0; place < count; ++place) {
+      if (place + ahead < count)
+        prefetch_start(data + (rows[place + ahead] * row_stride_), row_stride_);
+      const auto* row = data + (rows[place] * row_stride_);
+      double* written = out.data() + place;
+      for (Index column = 0; column < width(); ++column)
+        written[column * stride] = row[columns_[column]] - origin[column];
+    }
+  };
+  std::visit(copy, data_);
+}
+
+void Rows::read(Index row, Vector& out) const {
+  const auto copy = [&](const auto* data) {
+    for (Index column = 0; column < width(); ++column)
+      out[column] = data[(row * row_stride_) + columns_[column]];
+  };
+  std::visit(copy, data_);
+}
+
+Matrix Rows::read(std::span<const Index> rows, const Vector& origin) const {
+  Matrix out(std::ssize(rows), width());
+  read(rows, origin, out);
+  return out;
+}
+
+Matrix Rows::read(std::span<const Index> rows) const { return read(rows, Vector::Zero(width())); }
+
+std::vector<Index> indices_between(Index first, Index end) {
+  std::vector<Index> indices(end - first);
+  std::iota(indices.begin(), indices.end(), first);
+  return indices;
+}
+
+std::vector<Index> thinned(std::span<const Index> indices, Index most) {
+  const Index count = std::min(most, std::ssize(indices));
+  std::vector<Index> kept(count);
+  for (Index place = 0; place < count; ++place)
+    kept[place] = indices[place * std::ssize(indices) / count];
+  return kept;
+}
+
+std::vector<std::vector<Index>> rows_by_label(std::span<const int> labels, Index count) {
+  std::vector<Index> sizes(count);
+  for (const int label : labels) {
+    if (label >= 0) ++sizes[label];
+  }
+  std::vector<std::vector<Index>> rows(count);
+  for (Index label = 0; label < count; ++label) rows[label].reserve(sizes[label]);
+  for (Index row = 0; row < std::ssize(labels); ++row) {
+    if (labels[row] >= 0) rows[labels[row]].push_back(row);
+  }
+  return rows;
+}
+
+}  // namespace planted

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+
+#include "verify/overlap_checker.hpp"
+#include "verify/profiles.hpp"
+
+namespace planted {
+
+inline constexpr double most_informative_epsilon = 0.25;
+
+/// Works out what a claim proves. Its own `guarantee` is not read.
+class ClaimChecker {
+ public:
+  /// Reads the points, and bounds the mixing by the histograms. The claim has been checked for
+  /// form, and the table outlives this. Throws Cancelled.
+  ClaimChecker(const Rows& table, std::span<const int> labels, const ClusterClaim& claim, Monitor& monitor);
+
+  /// The rows that are not trimmed and their labels, for the programs on few points.
+  [[nodiscard]] std::pair<Matrix, std::vector<int>> points() const;
+  [[nodiscard]] OverlapQuestion overlap_question(const ClusterClaim& claim) const;
+  /// With what the claim's programs add. It may differ from the first claim in those alone.
+  [[nodiscard]] Guarantee guarantee(const ClusterClaim& claim) const;
+  /// The pairs that spoil the guarantee, the nearest first.
+  [[nodiscard]] std::vector<std::array<int, 2>> overlapping() const;
+
+ private:
+  [[nodiscard]] Index clusters() const { return std::ssize(members_); }
+  void bound_rivals_of(Index main, const Profiles& profiles, const ClusterClaim& claim);
+  /// Whether rivals of the other clusters could hold all of this one between them.
+  [[nodiscard]] bool can_be_shared_out(Index cluster, double epsilon) const;
+
+  const Rows* table_;
+  std::vector<std::vector<Index>> members_;
+  Guarantee guarantee_;
+  Vector epsilons_;     ///< By main cluster.
+  Vector errors_;
+  Matrix shares_;       ///< At (other, main): the most of a rival that lies in the other cluster.
+  Matrix separations_;  ///< In spreads.
+};
+
+}  // namespace planted

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "verify/profiles.hpp"
+
+// How much of another cluster a rival can hold, given its share in its main one.
+namespace planted {
+
+/// The rivals of one main cluster, against one other cluster. It refers to their profiles.
+class PairMixing {
+ public:
+  /// Sizes are in points: the two clusters', and the least of a rival.
+  PairMixing(const Profile& main, const Profile& other, const Gap& gap, const ByOrder& spread,
+             const std::array<double, 3>& sizes);
+
+  struct Need {
+    double main_share;    ///< The least that the rival has.
+    ByOrder share_roots;  ///< That to the power -1 / (order - 1).
+    double negligible;    ///< No better bound than this is sought,
+    double useless;       ///< and none is once it is known to be above this.
+    double tolerance;     ///< Otherwise it is within this share of the histograms' best.
+  };
+
+  /// An upper bound on the rival's share in the other cluster.
+  [[nodiscard]] double most_share(const Need& need) const;
+
+ private:
+  [[nodiscard]] double share_about(Index first, Index last, double main_share) const;
+  void explore(Index first, Index last, double share, const Need& need, double& attained,
+               double& bound) const;
+
+  const std::vector<int>& main_;
+  const std::vector<int>& other_;
+  double size_;
+  ByOrder budget_;      ///< For a rival's total cost, in bins.
+  ByOrder clearance_;  ///< The closed form's constant, to the power -1 / (order - 1).
+};
+
+/// What holds for all the rivals of one main cluster.
+struct Purity {
+  double least_share;  ///< In the main cluster.
+  double epsilon;      ///< The most in all the others together.
+  Vector shares;       ///< The most in each.
+};
+
+/// `size` is the main cluster's.
+Purity purity_of(const std::vector<PairMixing>& pairs, Index size);
+
+}  // namespace planted
