@@ -11,13 +11,42 @@ namespace {
 constexpr int lloyd_steps = 3;
 constexpr double first_background = 0.05;
 constexpr Patience brief{2, 0};
-constexpr Patience trial{16, 5e-4};
+#define trial (Patience{int(TUNE("TS", 16)), TUNE("TG", 5e-4)})
 constexpr int most_climbs = 40;
 constexpr int most_refusals = 3;
 // Estimates are rough, so a swap is tried even if it seems to lose a little.
 constexpr double optimism = 1.5;
 
+/// The two ends of each range were fitted to the data, and an end costs twice what a mean does.
+double scatter_price(const Sample& sample) { return 4 * static_cast<double>(sample.width()) * sample.price(); }
+
+/// The entropy of the points' parts, before and after seeing the points.
+std::pair<double, double> label_entropies(const Fit& fit, const Sample& sample) {
+  const double total = 1 - fit.mixture.background;
+  double before = 0;
+  for (const Part& part : fit.mixture.parts) before -= part.weight * std::log(part.weight / total);
+  // A parabola follows the entropy of a choice between two, and a line that among more.
+  const auto members = sample.weights.array() * (1 - fit.findings.col(stray_chance).array());
+  const auto best = fit.findings.col(best_chance).array();
+  return {sample.total * before / total, 3 * (members * (1 - best) * best.max(0.5)).sum()};
+}
+
 }  // namespace
+
+// Where clusters are not quite of the model's shape, likelihood alone would spend parts on a core
+// and its halo, or on a few points in a tail. Such parts say little of the points, so that counts
+// too. But it also rewards halving a large cluster, and so cannot overrule Gaussian parts that are
+// both likelier and more distinct.
+bool Summit::beats(const Summit& other, double margin) const {
+  const double information_weight = TUNE("MI", .5);
+  const auto dominates = [](const Summit& first, const Summit& second) {
+    return first.score > second.score + TUNE("DM", 3) && first.confusion < second.confusion && first.mixture.tails.freedom() >= 30;
+  };
+  if (feeble != other.feeble) return feeble < other.feeble;
+  if (dominates(other, *this)) return false;
+  const double lead = score - other.score;
+  return (dominates(*this, other) && lead > margin) || lead + (information_weight * (information - other.information)) > margin;
+}
 
 Climber::Climber(Fitter fitter, std::optional<int> k, RandomKey key)
     : fitter_(std::move(fitter)), k_(k), random_(key) {}
@@ -31,15 +60,50 @@ void Climber::start(const Ellipsoid& metric, Index cells) {
   fit_ = fitter_.converge(std::move(fit.tallies), fit.mixture.tails, {4, 0});
   shrink();
   grow();
-  polish(trial);
+  step(trial);
 }
 
 void Climber::resume(Mixture mixture) {
   fit_ = fitter_.assess(std::move(mixture), fitter_.fullest_sums());
   fitter_.sort_by_part(*fit_);
+  if (k_) shrink();
 }
 
-void Climber::polish(const Patience& patience) {
+void Climber::start_tied(const Ellipsoid& metric, Index cells) {
+  fitter_.restrain({.ties = true});
+  start(metric, cells);
+  climb();
+  fitter_.restrain({});
+  step({8, trial.gain});
+}
+
+void Climber::try_without_scatter() {
+  const Sample& sample = fitter_.sample();
+  const double strays = fit_->mixture.background * sample.total;
+  if (strays < 0.5 || strays > 4 * scatter_price(sample) || fitter_.should_stop()) return;
+  Climber plain = *this;
+  plain.fitter_.restrain({.no_scatter = true});
+  plain.fit_->tallies.background = 0;
+  plain.fit_->mixture.tails = Tails(4, sample.width());
+  plain.step(trial);
+  plain.climb();
+  if (!summit().beats(plain.summit())) *this = std::move(plain);
+}
+
+void Climber::polish() {
+  constexpr int most_legs = 24;
+  const double margin = 0.5 + (2e-4 * fitter_.sample().total);
+  for (int leg = 0; leg < most_legs && !fitter_.should_stop(); ++leg) {
+    const Summit before = summit();
+    Fit fit = after(MoveSet(0), {8, 2e-5});
+    const Summit reached = summit_of(fit);
+    if (before.beats(reached, margin)) return;
+    fit_ = std::move(fit);
+    if (!reached.beats(before, margin)) return;
+  }
+}
+
+void Climber::step(const Patience& patience) {
   fit_ = after(MoveSet(0), patience);
 }
 
@@ -60,11 +124,21 @@ std::vector<Index> Climber::feeble_parts(const Fit& fit) const {
 
 Summit Climber::summit_of(const Fit& fit) const {
   const Index lacking = std::max<Index>(0, k_.value_or(0) - fit.mixture.size());
+  const Sample& sample = fitter_.sample();
+  const auto [before, after] = label_entropies(fit, sample);
+  // A few strays cost no more than leaving them to a background of the least weight.
+  const double strays = fit.mixture.background * sample.total;
+  const double score = fit.score - std::min(scatter_price(sample), strays * std::log(std::max(1.0, strays / least_background)));
   return {fit.mixture, std::ssize(feeble_parts(fit)) + lacking,
-          std::isnan(fit.score) ? -std::numeric_limits<double>::infinity() : fit.score};
+          std::isnan(score) ? -std::numeric_limits<double>::infinity() : score, k_ ? before - after : -TUNE("ICL", .5) * after, after};
 }
 
-double Climber::part_price() const { return fitter_.sample().price() * fit_->mixture.part_parameters(); }
+double Climber::part_price() const { return fitter_.sample().price() * fit_->mixture.part_parameters() + TUNE("LP", .05) * TUNE("LQ", 1) * fitter_.sample().total / fit_->mixture.size(); }
+
+/// With more parts, a simpler family may do.
+double Climber::least_part_price() const {
+  return fitter_.sample().price() * static_cast<double>(fitter_.sample().width() + 2);
+}
 
 Fit Climber::after(const MoveSet& moves, const Patience& patience) const {
   return fitter_.converge(moves.applied_to(fit_->tallies), fit_->mixture.tails, patience);
@@ -133,7 +207,7 @@ MoveSet Climber::swaps(const Menu& menu, Index most) const {
 MoveSet Climber::changes(const Menu& menu, Index most) const {
   MoveSet moves(fit_->mixture.size());
   for (const Addition& addition : menu.additions) {
-    if (moves.size() < most && addition.gain > part_price()) moves.add(addition);
+    if (moves.size() < most && addition.gain > least_part_price()) moves.add(addition);
   }
   if (moves.size() > 0) return moves;
   for (const Removal& removal : menu.removals) {
@@ -154,6 +228,7 @@ bool Climber::improve() {
     const MoveSet moves = k_ ? swaps(menu, most) : changes(menu, most);
     if (moves.size() == 0) return false;
     Fit fit = after(moves, trial);
+    if (TUNE("V", 0) > 1) printf("  try %ld of %ld: est %.1f - %.1f got %.1f fam %d nu %d\n", moves.size(), fit.mixture.size(), menu.additions.empty() ? 0 : menu.additions[0].gain, menu.removals.empty() ? 0 : menu.removals[0].cost, summit_of(fit).score - present.score, (int)fit.mixture.family, fit.mixture.tails.freedom());
     if (summit_of(fit).beats(present, 1 + (trial.gain * fitter_.sample().total))) {
       fit_ = std::move(fit);
       return true;
@@ -161,7 +236,7 @@ bool Climber::improve() {
     most = moves.size() / 2;
     if (most > 0) continue;
     most = 1;
-    const bool added = !menu.additions.empty() && (k_ || menu.additions.front().gain > part_price());
+    const bool added = !menu.additions.empty() && (k_ || menu.additions.front().gain > least_part_price());
     if (added && !k_ && refusals == 1) {
       menu.additions.clear();
       most = fit_->mixture.size();
@@ -177,26 +252,6 @@ bool Climber::improve() {
 
 void Climber::climb() {
   for (int climbs = 0; climbs < most_climbs && !fitter_.should_stop() && improve();) ++climbs;
-}
-
-bool Climber::add_distinct_parts() {
-  // Two equal Gaussians gain this much for each point of one when they are 4.5 deviations apart.
-  constexpr double distinct_gain = 0.5;
-  bool added = false;
-  for (int round = 0; round < most_climbs && !fitter_.should_stop(); ++round) {
-    const std::vector<Addition> best = additions();
-    MoveSet moves(fit_->mixture.size());
-    for (const Addition& addition : best) {
-      const double smaller = std::ranges::min(addition.parts, {}, &Tally::count).count;
-      if (addition.gain > (2 * part_price()) + (distinct_gain * smaller)) moves.add(addition);
-    }
-    if (moves.size() == 0) break;
-    Fit fit = after(moves, trial);
-    if (!summit_of(fit).beats(summit())) break;
-    fit_ = std::move(fit);
-    added = true;
-  }
-  return added;
 }
 
 }  // namespace planted

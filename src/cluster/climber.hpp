@@ -10,11 +10,11 @@ namespace planted {
 struct Summit {
   Mixture mixture;
   Index feeble;  ///< Parts that hold too few rows to be clusters, and parts that are lacking.
-  double score;
+  double score;        ///< That of its Fit, less the price of a background.
+  double information;  ///< That the points hold on their parts. If their number is free, minus the next.
+  double confusion;    ///< That they lack.
 
-  [[nodiscard]] bool beats(const Summit& other, double margin = 0) const {
-    return feeble != other.feeble ? feeble < other.feeble : score > other.score + margin;
-  }
+  [[nodiscard]] bool beats(const Summit& other, double margin = 0) const;
 };
 
 /// One start of the search: a mixture that is improved by splitting and merging its parts.
@@ -25,12 +25,17 @@ class Climber {
 
   /// Begins with this many cells of k-means, and merges the surplus.
   void start(const Ellipsoid& metric, Index cells);
+  /// The same with tied covariances, as k-means has, which are then set free.
+  void start_tied(const Ellipsoid& metric, Index cells);
+  /// If k is given and the mixture has more parts, merges the surplus.
   void resume(Mixture mixture);
+  /// Goes on without a background, if tails explain its points nearly as well.
+  void try_without_scatter();
   /// Makes moves until none helps.
   void climb();
-  void polish(const Patience& patience);
-  /// Adds the parts that stand well apart, whatever k is. False if there are none.
-  bool add_distinct_parts();
+  void step(const Patience& patience);
+  /// Takes steps for as long as they help.
+  void polish();
 
   [[nodiscard]] Summit summit() const { return summit_of(*fit_); }
   [[nodiscard]] std::optional<Ellipsoid> hidden_metric();
@@ -44,6 +49,7 @@ class Climber {
   [[nodiscard]] std::vector<Index> feeble_parts(const Fit& fit) const;
   [[nodiscard]] Summit summit_of(const Fit& fit) const;
   [[nodiscard]] double part_price() const;
+  [[nodiscard]] double least_part_price() const;
   [[nodiscard]] Fit after(const MoveSet& moves, const Patience& patience) const;
   [[nodiscard]] std::vector<Removal> removals() const;
   [[nodiscard]] std::vector<Addition> additions();

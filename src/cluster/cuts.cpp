@@ -28,7 +28,7 @@ double cutting_gain(const Eigen::Array3d& left, const Eigen::Array3d& right, dou
 }
 
 /// The best threshold for positions of mean about 0.
-Cut cut_along(const Vector& positions, const Vector& weights, double floor) {
+Cut cut_along(const Vector& positions, const Vector& weights, double floor, double least_share) {
   constexpr Index bins = 24;
   const double reach = 3.5 * std::sqrt((weights.dot(positions.cwiseAbs2()) / weights.sum()) + floor);
   const double width = 2 * reach / bins;
@@ -44,7 +44,7 @@ Cut cut_along(const Vector& positions, const Vector& weights, double floor) {
   Eigen::Array3d left = Eigen::Array3d::Zero();
   for (Index bin = 0; bin + 1 < bins; ++bin) {
     left += sums.col(bin);
-    if (sums(0, bin) == 0 || std::min(left[0], all[0] - left[0]) < 1e-6 * all[0]) continue;
+    if (sums(0, bin) == 0 || std::min(left[0], all[0] - left[0]) < least_share * all[0]) continue;
     const double gain = cutting_gain(left, all - left, floor);
     if (gain > best.gain) best = {{}, (static_cast<double>(bin + 1) * width) - reach, gain};
   }
@@ -108,18 +108,35 @@ double merging_loss(const Bump& first, const Bump& second, double excess) {
 }
 
 Cut refine_cut(const Matrix& points, const Vector& weights, const Ellipsoid& covariance,
-               const Vector& floors, Vector direction) {
+               const CutLimits& limits, Vector direction) {
   constexpr int most_rounds = 4;
   Cut best;
   for (int round = 0; round < most_rounds; ++round) {
     const Vector positions = points * direction;
-    const Cut cut = cut_along(positions, weights, floors.dot(direction.cwiseAbs2()));
+    const Cut cut = cut_along(positions, weights, limits.floors.dot(direction.cwiseAbs2()), limits.least_share);
     if (!(cut.gain > best.gain)) break;
     const bool settled = cut.gain < best.gain + 1;
     best = {direction, cut.threshold, cut.gain};
     if (settled) break;
     direction = covariance.solve(points.transpose() *
                                  (positions.array() >= cut.threshold).select(weights, 0).matrix());
+  }
+  return best;
+}
+
+Cut ungaussian_cut(const Matrix& points, const Ellipsoid& covariance, const CutLimits& limits, RandomStream& random) {
+  Matrix directions = covariance.whitener() * ungaussian_directions(covariance.whiten(points), random);
+  // The thin direction is often one column.
+  Index flattest = 0;
+  (points.array().square().square().colwise().sum().transpose() /
+   covariance.covariance().diagonal().array().square()).minCoeff(&flattest);
+  directions.conservativeResize(Eigen::NoChange, directions.cols() + 1);
+  directions.rightCols(1) = Vector::Unit(points.cols(), flattest);
+
+  Cut best;
+  for (const auto& direction : directions.colwise()) {
+    Cut cut = refine_cut(points, Vector::Ones(points.rows()), covariance, limits, direction);
+    if (cut.gain > best.gain) best = std::move(cut);
   }
   return best;
 }
@@ -133,19 +150,7 @@ std::optional<Ellipsoid> thin_metric(const Sample& sample, const Fit& fit, Rando
   residuals.rowwise() -= tally.mean.transpose();
   add_to_diagonal(tally.covariance, 1e-3 * sample.scales.floors);
   const Ellipsoid spread(tally.covariance);
-  Matrix directions = spread.whitener() * ungaussian_directions(spread.whiten(residuals), random);
-  // The thin direction is often one column.
-  Index flattest = 0;
-  (residuals.array().square().square().colwise().sum().transpose() /
-   tally.covariance.diagonal().array().square()).minCoeff(&flattest);
-  directions.conservativeResize(Eigen::NoChange, directions.cols() + 1);
-  directions.rightCols(1) = Vector::Unit(sample.width(), flattest);
-
-  Cut best;
-  for (const auto& direction : directions.colwise()) {
-    Cut cut = refine_cut(residuals, ones, spread, sample.scales.floors, direction);
-    if (cut.gain > best.gain) best = std::move(cut);
-  }
+  const Cut best = ungaussian_cut(residuals, spread, {sample.scales.floors}, random);
   if (!(best.gain > (0.02 * ones.sum()) + static_cast<double>(sample.width()))) return {};
   const Vector axis = tally.covariance * best.direction;
   return Ellipsoid(tally.covariance - (0.995 / axis.dot(best.direction) * axis * axis.transpose()));

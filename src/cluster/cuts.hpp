@@ -24,10 +24,19 @@ struct Cut {
   double gain = -std::numeric_limits<double>::infinity();  ///< In log-likelihood, for all the points.
 };
 
+struct CutLimits {
+  Vector floors;           ///< The least variances of the columns.
+  double least_share = 1e-6;  ///< Of either side.
+};
+
 /// The best cut near the direction, which is moved towards the discriminant of the two sides under
-/// the covariance. The points are centred rows; the floors are the least variances of the columns.
+/// the covariance. The points are centred rows.
 Cut refine_cut(const Matrix& points, const Vector& weights, const Ellipsoid& covariance,
-               const Vector& floors, Vector direction);
+               const CutLimits& limits, Vector direction);
+
+/// The best cut among the directions in which the centred points are least Gaussian. It needs no
+/// metric, and several points for each column.
+Cut ungaussian_cut(const Matrix& points, const Ellipsoid& covariance, const CutLimits& limits, RandomStream& random);
 
 /// Thin parallel clusters look like one to k-means. If the fit's residuals show such a direction,
 /// returns a metric in which it is long.

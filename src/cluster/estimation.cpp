@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <numbers>
 
 #include "cluster/posterior.hpp"
 
@@ -12,8 +13,6 @@ namespace {
 // the background would claim evenly spread data.
 constexpr double most_background = 0.4;
 constexpr double most_relative_density = 0.1;
-// In points. It lets the background claim a far point that the sample did not foretell.
-constexpr double least_background = 0.02;
 
 /// The tallies' covariances as the family sees them.
 std::vector<Matrix> spreads_of(const Tallies& tallies, Covariance family, const Sample& sample) {
@@ -57,11 +56,11 @@ void set_background(Mixture& mixture, double count, const Sample& sample) {
   for (Part& part : mixture.parts) part.weight *= 1 - mixture.background;
 }
 
-/// The log-likelihood that the tallies expect of the covariances, less their price.
+/// The log-likelihood that the tallies expect of the covariances.
 double expected_score(const Mixture& mixture, const Tallies& tallies, const Sample& sample) {
   const auto width = static_cast<double>(sample.width());
   const std::vector<Matrix> spreads = spreads_of(tallies, mixture.family, sample);
-  double score = -sample.price() * mixture.parameters();
+  double score = 0;
   for (Index part = 0; part < mixture.size(); ++part) {
     const double misfit = mixture.form(part).relative_size(spreads[part]) / mixture.parts[part].scale;
     score -= tallies.parts[part].count * (mixture.log_determinant(part) + (width * misfit)) / 2;
@@ -77,8 +76,9 @@ std::pair<Eigen::ArrayXd, Eigen::ArrayXd> binned_distances(const Matrix& finding
   const auto rank = [](double value) { return static_cast<Index>(std::bit_cast<std::uint64_t>(value) >> 49U); };
   Eigen::Array2Xd bins = Eigen::Array2Xd::Zero(2, rank(highest) - rank(lowest) + 1);
   for (Index row = 0; row < sample.count; ++row) {
-    const double distance = std::clamp(findings(row, squared_distance), lowest, highest);
-    const double weight = sample.weights[row] * (1 - findings(row, stray_chance));
+    if (!(findings(row, drawn_distance) >= 0)) continue;
+    const double distance = std::clamp(findings(row, drawn_distance), lowest, highest);
+    const double weight = sample.weights[row];
     bins.col(rank(distance) - rank(lowest)) += Eigen::Array2d(weight * distance, weight);
   }
   std::vector<Index> used;
@@ -88,7 +88,45 @@ std::pair<Eigen::ArrayXd, Eigen::ArrayXd> binned_distances(const Matrix& finding
   return {bins(0, used).transpose() / bins(1, used).transpose(), bins(1, used).transpose()};
 }
 
+struct TailFit {
+  Tails tails;
+  double factor;
+  double score;
+};
+
+TailFit fit_tails(const Eigen::ArrayXd& distances, const Eigen::ArrayXd& weights, const Sample& sample) {
+  const Index width = sample.width();
+  TailFit best{Tails::gaussian(width), 1, -std::numeric_limits<double>::infinity()};
+  double factor = 1;
+  for (const int freedom : {0, 100, 40, 20, 12, 8, 6, 4, 3, 2}) {
+    const Tails tails = freedom == 0 ? Tails::gaussian(width) : Tails(freedom, width);
+    for (int round = 0; round < 4; ++round) {
+      const auto pulls = weights / (tails.freedom() + (distances / factor));
+      factor = (pulls * distances).sum() / (static_cast<double>(width) * pulls.sum());
+    }
+    const double score =
+        (weights.sum() * (tails.log_peak(width) - (static_cast<double>(width) * std::log(factor) / 2))) -
+        (tails.exponent() * (weights * (distances / (factor * tails.freedom())).log1p()).sum()) -
+        (tails.are_heavy() ? sample.price() : 0);
+    if (score > best.score) best = {tails, factor, score};
+  }
+  return best;
+}
+
 }  // namespace
+
+// The Bayesian information criterion, and a charge on each point. Real clusters are never quite of
+// the model's shape, so more parts or freer ones always gain a little by bending to the difference.
+// More parts would pass for clusters; with their number fixed, freer ones would shift the borders.
+double price_of(const Mixture& mixture, const Sample& sample, bool finds_k) {
+  const double per_log_part = TUNE("LP", 0.05);
+  const double own_sizes = TUNE("OS", 0.015);
+  const double own_forms = TUNE("OF", 0.04);
+  const double freedom = shares_form(mixture.family) ? own_sizes : own_forms;
+  const double shapes = is_tied(mixture.family) ? 0 : freedom * std::sqrt(sample.width());
+  return (sample.price() * mixture.parameters()) +
+         (sample.total * (finds_k ? per_log_part * std::log(mixture.size()) : shapes));
+}
 
 Mixture estimate(const Tallies& tallies, Covariance family, Tails tails, const Sample& sample) {
   const std::vector<Matrix> spreads = spreads_of(tallies, family, sample);
@@ -117,16 +155,17 @@ Mixture estimate(const Tallies& tallies, Covariance family, Tails tails, const S
   return mixture;
 }
 
-Mixture estimate_best(const Tallies& tallies, Tails tails, const Sample& sample) {
+Mixture estimate_best(const Tallies& tallies, Tails tails, const Sample& sample, bool finds_k, bool only_tied) {
   Mixture best = estimate(tallies, Covariance::tied_spherical, tails, sample);
-  double best_score = expected_score(best, tallies, sample);
+  double best_score = expected_score(best, tallies, sample) - price_of(best, sample, finds_k);
   for (const Covariance family :
        {Covariance::spherical, Covariance::tied_diagonal, Covariance::scaled_diagonal,
         Covariance::diagonal, Covariance::tied, Covariance::scaled, Covariance::full}) {
+    if (only_tied && family != Covariance::tied_diagonal) continue;
     if (is_dense(family) && !is_dense(tallies.parts.front().covariance)) break;
     if (family == Covariance::full && sample.count < 2 * sample.width() * best.size()) break;
     Mixture mixture = estimate(tallies, family, tails, sample);
-    const double score = expected_score(mixture, tallies, sample);
+    const double score = expected_score(mixture, tallies, sample) - price_of(mixture, sample, finds_k);
     if (!(score > best_score + 1e-6)) continue;
     best = std::move(mixture);
     best_score = score;
@@ -134,27 +173,28 @@ Mixture estimate_best(const Tallies& tallies, Tails tails, const Sample& sample)
   return best;
 }
 
+// Heavy tails could also cover gross outliers, and hide them from the background. So the far
+// points may instead be set aside, and charged as if spread evenly over the logarithm of distance.
 std::pair<Tails, double> estimate_tails(const Matrix& findings, const Sample& sample) {
-  const Index width = sample.width();
+  constexpr double gross_ratio = 20;
   const auto [distances, weights] = binned_distances(findings, sample);
-  std::pair<Tails, double> best{Tails::gaussian(width), 1};
-  double best_score = -std::numeric_limits<double>::infinity();
-  double factor = 1;
-  for (const int freedom : {0, 100, 40, 20, 12, 8, 6, 4, 3, 2}) {
-    const Tails tails = freedom == 0 ? Tails::gaussian(width) : Tails(freedom, width);
-    for (int round = 0; round < 4; ++round) {
-      const auto pulls = weights / (tails.freedom() + (distances / factor));
-      factor = (pulls * distances).sum() / (static_cast<double>(width) * pulls.sum());
-    }
-    const double score =
-        (weights.sum() * (tails.log_peak(width) - (static_cast<double>(width) * std::log(factor) / 2))) -
-        (tails.exponent() * (weights * (distances / (factor * tails.freedom())).log1p()).sum()) -
-        (tails.are_heavy() ? sample.price() : 0);
-    if (!(score > best_score)) continue;
-    best = {tails, factor};
-    best_score = score;
-  }
-  return best;
+  if (weights.size() == 0) return {Tails::gaussian(sample.width()), 1};
+  TailFit best = fit_tails(distances, weights, sample);
+  Index middle = 0;
+  for (double left = weights.sum() / 2; (left -= weights[middle]) > 0;) ++middle;
+  const Index far = (distances > gross_ratio * distances[middle]).count();
+  const Index near = distances.size() - far;
+  const double aside = weights.tail(far).sum();
+  const double share = aside / weights.sum();
+  if (share < 0.01) return {best.tails, best.factor};
+  const TailFit core = fit_tails(distances.head(near), weights.head(near), sample);
+  const double half = static_cast<double>(sample.width()) / 2;
+  const double span = std::max(1.0, std::log(distances[distances.size() - 1] / (gross_ratio * distances[middle])));
+  const double charge = (aside * (std::log(share / span) + log_gamma(half) - (half * std::log(std::numbers::pi)))) -
+                        (half * (weights.tail(far) * distances.tail(far).log()).sum()) +
+                        ((weights.sum() - aside) * std::log1p(-share));
+  if (core.score + charge > best.score) best = core;
+  return {best.tails, best.factor};
 }
 
 }  // namespace planted

@@ -6,17 +6,23 @@
 // The maximisation step, and the choices of the covariances' family and of the tails.
 namespace planted {
 
+/// In points. It lets the background claim a far point that the sample did not foretell.
+inline constexpr double least_background = 0.02;
+
 /// The points that a mixture's parts and its background hold.
 struct Tallies {
   std::vector<Tally> parts;
   double background = 0;
 };
 
+/// What is taken from a mixture's log-likelihood, so that unlike mixtures can be compared.
+double price_of(const Mixture& mixture, const Sample& sample, bool finds_k);
+
 /// The tallies are dense if the family is.
 Mixture estimate(const Tallies& tallies, Covariance family, Tails tails, const Sample& sample);
 
 /// The family with the best information criterion for these tallies.
-Mixture estimate_best(const Tallies& tallies, Tails tails, const Sample& sample);
+Mixture estimate_best(const Tallies& tallies, Tails tails, const Sample& sample, bool finds_k, bool only_tied);
 
 /// The tails that best fit the points' distances from their parts, and the factor by which the
 /// covariances change with them.

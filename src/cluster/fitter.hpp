@@ -3,6 +3,7 @@
 #include "cluster/estimation.hpp"
 #include "cluster/posterior.hpp"
 #include "core/monitor.hpp"
+#include "planted/cluster.hpp"
 
 namespace planted {
 
@@ -20,16 +21,22 @@ struct Patience {
   double gain;
 };
 
+struct Restraints {
+  bool ties = false;      ///< The automatic choice is of one diagonal covariance for all.
+  bool no_scatter = false;  ///< The background keeps its least weight, and gets only gross outliers.
+};
+
 /// Fits mixtures to its own copy of a sample.
 class Fitter {
  public:
-  Fitter(Sample sample, Covariance family, Monitor& monitor);
+  Fitter(Sample sample, const ClusterOptions& options, Monitor& monitor);
+
+  void restrain(const Restraints& restraints) { restraints_ = restraints; }
 
   [[nodiscard]] const Sample& sample() const { return sample_; }
   [[nodiscard]] bool should_stop() const { return monitor_->should_stop(); }
 
-  /// Gives each point to its likeliest part alone if `hard`.
-  [[nodiscard]] Fit assess(Mixture mixture, Sums kind, bool hard = false) const;
+  [[nodiscard]] Fit assess(Mixture mixture, Sums kind, Assignment assignment = Assignment::soft) const;
   /// The sums that let the next step choose among all the families.
   [[nodiscard]] Sums fullest_sums() const;
   /// Chooses the family and the tails on the way, beginning with the tails given.
@@ -44,6 +51,8 @@ class Fitter {
  private:
   Sample sample_;
   Covariance family_;
+  bool finds_k_;
+  Restraints restraints_;
   Monitor* monitor_;
 };
 

@@ -61,7 +61,7 @@ Mixture seeds(const Sample& sample, const Ellipsoid& metric, Index count, Index 
       spread_rows(metric.whiten(sample.points(rows, Eigen::all)), sample.weights(rows), count, random);
   const double variance = typical > 0 ? typical / static_cast<double>(sample.width()) : 1;
   Mixture mixture{is_dense(metric.covariance()) ? Covariance::tied : Covariance::tied_diagonal,
-                  Tails(8, sample.width()), {}, {metric}};
+                  Tails(TUNE("NU", 4), sample.width()), {}, {metric}};
   for (const Index place : chosen) {
     mixture.parts.push_back({1 / static_cast<double>(chosen.size()), sample.points.row(rows[place]),
                              variance, static_cast<int>(mixture.size())});
@@ -71,11 +71,11 @@ Mixture seeds(const Sample& sample, const Ellipsoid& metric, Index count, Index 
 
 Fit lloyd(const Fitter& fitter, Mixture mixture, int steps) {
   for (int step = 0; step < steps && !fitter.should_stop(); ++step) {
-    const Tallies tallies = fitter.assess(mixture, Sums::diagonal, true).tallies;
+    const Tallies tallies = fitter.assess(mixture, Sums::diagonal, Assignment::hard).tallies;
     for (Index part = 0; part < mixture.size(); ++part)
       mixture.parts[part].mean = tallies.parts[part].mean;
   }
-  return fitter.assess(std::move(mixture), fitter.fullest_sums(), true);
+  return fitter.assess(std::move(mixture), fitter.fullest_sums(), Assignment::hard);
 }
 
 std::vector<int> kmeans_labels(const Matrix& points, int k, std::uint64_t seed) {
@@ -83,8 +83,8 @@ std::vector<int> kmeans_labels(const Matrix& points, int k, std::uint64_t seed) 
   constexpr int steps = 12;
   Monitor unlimited({});
   const Vector ones = Vector::Ones(points.cols());
-  const Fitter fitter({points, Vector::Ones(points.rows()), {ones, ones, ones}},
-                      Covariance::tied_spherical, unlimited);
+  const Fitter fitter({points, Vector::Ones(points.rows()), {ones, ones, ones, ones}},
+                      {.k = k, .covariance = Covariance::tied_spherical}, unlimited);
   RandomStream random({seed, Purpose::starts});
   std::vector<int> best;
   double least = INFINITY;

@@ -10,12 +10,6 @@
 namespace planted {
 namespace {
 
-/// std::lgamma writes to a global, so threads cannot share it.
-double log_gamma(double value) {
-  int sign = 0;
-  return lgamma_r(value, &sign);
-}
-
 Eigen::Map<const Vector> as_vector(const std::vector<double>& values) {
   return {values.data(), std::ssize(values)};
 }
@@ -45,6 +39,11 @@ void check_model(const MixtureModel& model) {
 }
 
 }  // namespace
+
+double log_gamma(double value) {
+  int sign = 0;
+  return lgamma_r(value, &sign);
+}
 
 Tails Tails::gaussian(Index width) {
   const auto exponent = static_cast<Index>(std::bit_ceil<std::size_t>(std::max<Index>(1024, 16 * width)));

@@ -11,8 +11,6 @@
 namespace planted {
 namespace {
 
-constexpr Index rows_per_cluster = 400;
-constexpr Index least_search_size = 4000;
 constexpr Index free_search_size = 12'000;
 constexpr Index polishing_factor = 4;
 constexpr int redraws = 4;
@@ -45,11 +43,11 @@ std::vector<Index> varying_columns(const Matrix& points) {
 }  // namespace
 
 Modeller::Modeller(const Rows& table, const ClusterOptions& options, Monitor& monitor)
-    : table_(table), options_(options), monitor_(monitor) {
+    : table_(table), options_(options), monitor_(monitor), frame_{.width = table.width()} {
   Draw draw = draw_rows(table.count(), options.weights, search_size(), next_key());
   const Matrix points = table.read(draw.rows);
   check_values(points, draw.rows);
-  frame_ = {.width = table.width(), .columns = varying_columns(points)};
+  frame_.columns = varying_columns(points);
   table_ = table.with_columns(frame_.columns);
   const std::vector<Index> few = thinned(indices_between(0, points.rows()), 255);
   origin_ = Vector::NullaryExpr(table_.width(), [&](Index place) {
@@ -63,7 +61,8 @@ Modeller::Modeller(const Rows& table, const ClusterOptions& options, Monitor& mo
 
 Index Modeller::search_size() const {
   if (!options_.k) return free_search_size;
-  return std::max(least_search_size, rows_per_cluster * std::min(*options_.k, 25) + (*options_.k * 40));
+  const Index per_cluster = std::min<Index>(TUNE("PC", 200) + (8 * frame_.width), 500);
+  return std::clamp<Index>(per_cluster * *options_.k, TUNE("LS", 3000), std::max<Index>(free_search_size, 60 * *options_.k));
 }
 
 void Modeller::load(Draw draw) {
@@ -114,7 +113,7 @@ bool Modeller::search_among_outliers(std::span<const int> labels) {
   }
   if (outliers.size() < 8 || std::ssize(outliers) > table_.count() / 100) return false;
   Mixture grouped = *mixture_;
-  if (std::ssize(group_parts(grouped, sample())) >= *options_.k) return false;
+  if (std::ssize(group_parts(grouped, {sample(), options_, monitor_})) >= *options_.k) return false;
 
   Draw draw = draw_rows(table_.count(), options_.weights, search_size(), next_key());
   const double typical = draw.weights.mean();

@@ -42,7 +42,7 @@ double deleting_cost(const Mixture& mixture, Index part) {
 Vector principal_axis(const Matrix& points, const Vector& weights, const Ellipsoid& metric,
                       RandomStream& random) {
   constexpr int steps = 8;
-  Vector positions = Vector::NullaryExpr(points.rows(), [&] { return random.sign(); });
+  Vector positions = points * metric.solve(points.row(random.below(points.rows())) - (points.row(random.below(points.rows())) / 2));
   Vector direction;
   for (int step = 0; step < steps; ++step) {
     direction = metric.solve(points.transpose() * weights.cwiseProduct(positions));
@@ -50,6 +50,32 @@ Vector principal_axis(const Matrix& points, const Vector& weights, const Ellipso
     positions /= positions.norm() + 1e-300;
   }
   return direction;
+}
+
+/// A whole covariance matrix can stretch over two clusters, and their axis is then nothing special
+/// in its metric. The columns' spreads, or the shape of the points, may still show it.
+Cut best_cut(const Matrix& points, const Vector& weights, const Mixture& mixture, Index part,
+             const Ellipsoid& pooled, const Sample& sample, RandomStream& random) {
+  // The end of a heavy tail would pass for a cluster, and hide a real one.
+  const CutLimits limits{sample.scales.floors, mixture.tails.freedom() <= 12 ? TUNE("SH", 0.1) : 1e-6};
+  const auto along_axis = [&](const Ellipsoid& metric) {
+    return refine_cut(points, weights, mixture.form(part), limits, principal_axis(points, weights, metric, random));
+  };
+  const auto better = [](const Cut& first, const Cut& second) { return second.gain > first.gain ? second : first; };
+  Cut cut = along_axis(pooled);
+  if (!is_dense(mixture.family)) return cut;
+  cut = better(cut, along_axis(Ellipsoid(diagonal_of(pooled.covariance()))));
+  if (points.cols() <= 2 || points.rows() < 8 * points.cols()) return cut;
+  Matrix own = tally_of(points, weights, true).covariance;
+  add_to_diagonal(own, limits.floors);
+  return better(cut, ungaussian_cut(points, Ellipsoid(std::move(own)), limits, random));
+}
+
+/// A cut's gain is over one Gaussian as long as the points are. A diagonal part is not that long,
+/// and so gains this much more for each point.
+double stretching_gain(const Mixture& mixture, Index part, const Vector& direction, double variance) {
+  const double stretch = variance / (mixture.parts[part].scale * mixture.form(part).variance_along(direction));
+  return stretch > 1 ? (stretch - 1 - std::log(stretch)) / 2 * (1 - (1 / static_cast<double>(mixture.width()))) : 0;
 }
 
 Addition split_of(const Fit& fit, const Sample& sample, Index part, std::span<const Index> rows,
@@ -63,8 +89,7 @@ Addition split_of(const Fit& fit, const Sample& sample, Index part, std::span<co
   weights *= static_cast<double>(rows.size()) / weights.sum();
   const Vector mean = points.transpose() * weights / weights.sum();
   points.rowwise() -= mean.transpose();
-  const Cut cut = refine_cut(points, weights, fit.mixture.form(part), sample.scales.floors,
-                             principal_axis(points, weights, pooled, random));
+  const Cut cut = best_cut(points, weights, fit.mixture, part, pooled, sample, random);
   if (!std::isfinite(cut.gain)) return split;
   const Eigen::ArrayXd above = ((points * cut.direction).array() >= cut.threshold).cast<double>();
   if (above.minCoeff() == above.maxCoeff()) return split;
@@ -75,6 +100,10 @@ Addition split_of(const Fit& fit, const Sample& sample, Index part, std::span<co
     split.parts.push_back(std::move(tally));
   }
   split.gain = cut.gain * whole.count / weights.sum();
+  if (!is_dense(fit.mixture.family)) {
+    const double variance = weights.dot((points * cut.direction).cwiseAbs2()) / weights.sum();
+    split.gain += TUNE("ST", 1) * whole.count * stretching_gain(fit.mixture, part, cut.direction, variance);
+  }
   return split;
 }
 
@@ -89,15 +118,17 @@ class Misfits {
     for (Index row = 0; row < sample.count; ++row) {
       if (distances[row] > far || fit.findings(row, stray_chance) > 0.5) all.push_back(row);
     }
-    const std::vector<Index> rows = thinned(all, 384);
+    const std::vector<Index> rows = thinned(all, 256);
     points_ = sample.points(rows, Eigen::all);
     white_ = pooled.whiten(points_).transpose();
     weights_ = sample.weights(rows) * (sample.weights(all).sum() / sample.weights(rows).sum());
     log_densities_ = fit.findings(rows, log_density);
+    strays_ = (fit.findings(rows, stray_chance).array() > 0.5).count();
     floor_ = pooled.relative_size(sample.scales.floors);
   }
 
   [[nodiscard]] Index count() const { return points_.rows(); }
+  [[nodiscard]] Index strays() const { return strays_; }
 
   /// The ball about the point that would gain most from a part of its own.
   [[nodiscard]] std::pair<double, std::vector<Index>> best_ball(Index centre) const {
@@ -138,6 +169,7 @@ class Misfits {
   double total_;
   double log_determinant_;
   double floor_;
+  Index strays_;
   Matrix points_;
   Matrix white_;  ///< A column for each point.
   Vector weights_;
@@ -146,7 +178,7 @@ class Misfits {
 
 void add_births(const Misfits& misfits, bool dense, RandomStream& random,
                 std::vector<Addition>& additions) {
-  const Index trials = std::min<Index>(misfits.count() / 4, 24);
+  const Index trials = std::min<Index>({misfits.count() / 4, 4 + (misfits.strays() / 2), 16});
   std::vector<std::pair<double, std::vector<Index>>> balls;
   for (const Index centre : random.distinct(trials, misfits.count()))
     balls.push_back(misfits.best_ball(centre));

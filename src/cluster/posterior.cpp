@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <numbers>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cluster/posterior.cpp"
@@ -79,11 +80,13 @@ class TileWorker {
         levels_(tile_rows, densities.parts),
         ratios_(tile_rows, densities.parts),
         moved_(tile_rows, densities.width),
+        depths_(densities.heights.cwiseInverse()),
         active_(densities.parts) {}
 
   void run(Index row) {
     const Tile tile{&(*batch_.points)(row, 0), batch_.points->rows()};
     const Line shares = weigh(row, measure(model_.shared.size() > 0 ? whitened(tile) : tile));
+    if (model_.assignment == Assignment::soft_and_drawn) record_draw(row, shares);
     for (Index place = 0; place < active_count_; ++place) {
       const Index part = active_[place];
       Line chances;
@@ -151,7 +154,7 @@ class TileWorker {
       base[at] = hn::IfThenElseZero(hn::Le(level, limit[at]), hn::Div(best[at], level));
     }
     Line power = base;
-    const auto exponent = static_cast<unsigned>(model_.is_hard ? 1 : model_.exponent);
+    const auto exponent = static_cast<unsigned>(model_.assignment == Assignment::hard ? 1 : model_.exponent);
     for (unsigned bit = std::bit_floor(exponent) / 2; bit > 0; bit /= 2) {
       for (Pack& pack : power) pack = hn::Mul(pack, pack);
       if ((exponent & bit) == 0) continue;
@@ -162,7 +165,7 @@ class TileWorker {
 
   /// Keeps the parts that matter to some point, and returns what turns their ratios into chances.
   Line weigh(Index row, const Line& least) {
-    const Pack cutoff = hn::Set(tag, model_.is_hard ? 1 : model_.cutoff);
+    const Pack cutoff = hn::Set(tag, model_.assignment == Assignment::hard ? 1 : model_.cutoff);
     Line best;
     Line limit;
     for (Index at = 0; at < vectors; ++at) {
@@ -191,18 +194,36 @@ class TileWorker {
   }
 
   void record_nearest(Index row, const Line& least) {
+    Line nearest = filled(0);
+    for (Index place = active_count_ - 1; place >= 0; --place) {
+      const Index part = active_[place];
+      const Pack number = hn::Set(tag, static_cast<double>(part));
+      for (Index at = 0; at < vectors; ++at)
+        nearest[at] = hn::IfThenElse(hn::Eq(load(&levels_(0, part), at), least[at]), number, nearest[at]);
+    }
+    Matrix& findings = *batch_.findings;
+    store(nearest, &findings(row, nearest_part));
+    store(least, &findings(row, squared_distance));
+    for (Index point = row; point < row + tile_rows; ++point) {
+      double& level = findings(point, squared_distance);
+      level = ((level * depths_[static_cast<Index>(findings(point, nearest_part))]) - 1) * model_.freedom;
+    }
+  }
+
+  /// Multiples of the golden ratio stand in for random numbers.
+  void record_draw(Index row, const Line& shares) {
     for (Index at = 0; at < vectors; ++at) {
-      Pack nearest = hn::Zero(tag);
-      Pack height = hn::Set(tag, 1);
-      for (Index place = active_count_ - 1; place >= 0; --place) {
+      const Pack turns = hn::Mul(hn::Iota(tag, row + (at * lanes) + 1), hn::Set(tag, std::numbers::phi));
+      Pack left = hn::Sub(turns, hn::Floor(turns));
+      Pack drawn = hn::Set(tag, 1);
+      for (Index place = 0; place < active_count_; ++place) {
         const Index part = active_[place];
-        const auto is_least = hn::Eq(load(&levels_(0, part), at), least[at]);
-        nearest = hn::IfThenElse(is_least, hn::Set(tag, static_cast<double>(part)), nearest);
-        height = hn::IfThenElse(is_least, hn::Set(tag, model_.heights[part]), height);
+        const Pack level = hn::Mul(load(&levels_(0, part), at), hn::Set(tag, depths_[part]));
+        drawn = hn::IfThenElse(hn::Gt(left, hn::Zero(tag)), level, drawn);
+        left = hn::NegMulAdd(shares[at], load(&ratios_(0, place), at), left);
       }
-      const Pack excess = hn::Sub(hn::Div(least[at], height), hn::Set(tag, 1));
-      write(nearest, row, at, nearest_part);
-      write(hn::Mul(excess, hn::Set(tag, model_.freedom)), row, at, squared_distance);
+      const Pack distance = hn::Mul(hn::Sub(drawn, hn::Set(tag, 1)), hn::Set(tag, model_.freedom));
+      write(hn::IfThenElse(hn::Gt(left, hn::Zero(tag)), hn::Set(tag, -1), hn::Abs(distance)), row, at, drawn_distance);
     }
   }
 
@@ -211,6 +232,7 @@ class TileWorker {
     for (Index at = 0; at < vectors; ++at) {
       shares[at] = hn::Div(hn::Set(tag, 1), sum[at]);
       write(hn::Mul(strays[at], shares[at]), row, at, stray_chance);
+      write(shares[at], row, at, best_chance);
       const Pack top = hn::Add(hn::Log(tag, sum[at]), hn::Set(tag, model_.log_top));
       write(hn::NegMulAdd(hn::Set(tag, model_.exponent), hn::Log(tag, best[at]), top), row, at,
             log_density);
@@ -252,6 +274,7 @@ class TileWorker {
   Lines levels_;
   Lines ratios_;  ///< Of the active parts' densities to the best.
   Lines moved_;
+  Vector depths_;
   std::vector<Index> active_;
   Index active_count_ = 0;
 };

@@ -15,8 +15,13 @@ inline constexpr Index nearest_part = 0;
 inline constexpr Index squared_distance = 1;
 inline constexpr Index stray_chance = 2;
 inline constexpr Index log_density = 3;
-inline constexpr Index finding_count = 4;
+/// From a part drawn by the point's chances, or -1 for the background. Only if asked for.
+inline constexpr Index drawn_distance = 4;
+inline constexpr Index best_chance = 5;
+inline constexpr Index finding_count = 6;
 
+/// Hard gives each point to its likeliest part alone.
+enum class Assignment { soft, soft_and_drawn, hard };
 enum class Sums { none, diagonal, dense };
 
 /// A mixture as the kernel reads it. Part j's weighted density is proportional to
@@ -32,7 +37,7 @@ struct Densities {
   double cutoff;
   double log_top = 0;
   double background;    ///< In the units of the heights.
-  bool is_hard = false;  ///< Each point belongs to its likeliest part alone.
+  Assignment assignment = Assignment::soft;
   Vector heights;
   Matrix means;     ///< A column each, as for the next two.
   Matrix factors;   ///< Whiteners: packed triangles, or diagonals.

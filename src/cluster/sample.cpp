@@ -41,7 +41,8 @@ void scale_column(const Vector& values, Index column, ColumnScales& scales) {
   const auto [low, high] = cut(200);
   const double reach = high > low ? 2 * (high - low) : INFINITY;
   const auto near = values.array() >= low - reach && values.array() <= high + reach;
-  const double range = near.select(values, high).maxCoeff() - near.select(values, low).minCoeff();
+  scales.lows[column] = near.select(values, low).minCoeff();
+  const double range = near.select(values, high).maxCoeff() - scales.lows[column];
   scales.ranges[column] = range > 0 ? range : 1;
   // The middle four fifths of a Gaussian span 2.56 standard deviations.
   const auto [first, last] = cut(10);
@@ -55,9 +56,14 @@ void scale_column(const Vector& values, Index column, ColumnScales& scales) {
 Sample::Sample(const MatrixView& rows, const Vector& row_weights, ColumnScales column_scales)
     : count(rows.rows()), scales(std::move(column_scales)) {
   // An odd number of tiles keeps the columns in different sets of the cache.
-  const Index padded = ((divide_up(count, tile_rows) / 2 * 2) + 1) * tile_rows;
-  points.setZero(padded, rows.cols());
+  const Index padded = ((divide_up(count, tile_rows) / 2 * 2) + 3) * tile_rows;
+  points.resize(padded, rows.cols());
   points.topRows(count) = rows;
+  RandomStream random({0, Purpose::points});
+  for (Index column = 0; column < width(); ++column) {
+    for (double& probe : points.col(column).tail(padded - count))
+      probe = scales.lows[column] + (random.uniform() * scales.ranges[column]);
+  }
   weights.setZero(padded);
   weights.head(count) = row_weights / row_weights.maxCoeff();
   weights *= weights.sum() / weights.squaredNorm();
@@ -84,7 +90,7 @@ double quantile(Vector values, double share) {
 }
 
 ColumnScales column_scales(const Matrix& points) {
-  ColumnScales scales{Vector(points.cols()), Vector(points.cols()), Vector(points.cols())};
+  ColumnScales scales{Vector(points.cols()), Vector(points.cols()), Vector(points.cols()), Vector(points.cols())};
   parallel_ranges(points.cols(), 8, [&](Index begin, Index end) {
     for (Index column = begin; column < end; ++column)
       scale_column(points.col(column), column, scales);

@@ -11,11 +11,13 @@ namespace planted {
 /// What the search needs to know of each column.
 struct ColumnScales {
   Vector spreads;  ///< A standard deviation that outliers do not inflate.
+  Vector lows;     ///< Where the ranges begin.
   Vector ranges;   ///< Of all values but the few that lie far beyond the rest.
   Vector floors;   ///< The variance of the rounding that the values show.
 };
 
-/// The weighted points that a mixture is fitted to. Rows of no weight fill the last tile.
+/// The weighted points that a mixture is fitted to. Rows of no weight follow them: probes, which
+/// are spread evenly over the columns' ranges and fill the last tile.
 struct Sample {
   /// The weights are scaled to add up to the number of equal ones that would be as informative.
   Sample(const MatrixView& rows, const Vector& row_weights, ColumnScales column_scales);
