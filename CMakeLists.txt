@@ -21,6 +21,7 @@ find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(nlohmann_json REQUIRED)
 find_package(tsl-robin-map REQUIRED)
+find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/threefry.h REQUIRED)
 find_path(SPECTRA_INCLUDE_DIR Spectra/SymEigsSolver.h REQUIRED)
 
@@ -33,7 +34,8 @@ target_compile_features(planted PUBLIC cxx_std_20)
 target_include_directories(planted PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(planted PRIVATE fmt::fmt hwy::hwy TBB::tbb PkgConfig::planted_gmp
-                                      PkgConfig::planted_lapack PkgConfig::planted_nlopt planted::csdp)
+                                      PkgConfig::planted_lapack PkgConfig::planted_nlopt planted::csdp
+                                      PkgConfig::planted_icu planted::csv)
 
 add_subdirectory(src/core)
 add_subdirectory(src/tensor)

@@ -7,6 +7,7 @@ add_executable(planted_tests
   core/random_test.cpp
   io/documents_test.cpp
   io/npy_test.cpp
+  io/tables_test.cpp
   poly/text_test.cpp
   sdp/solver_test.cpp
   sos/known_values_test.cpp

@@ -16,6 +16,13 @@ struct TableOptions {
   std::vector<std::string> columns = {};  ///< The ones to use, in this order; empty means all.
   std::vector<std::string> ignore = {};
   std::optional<std::string> weights = {};  ///< The column that holds each row's weight.
+
+  // How a text file is laid out. Each is found from the file unless it is given.
+  std::optional<char> delimiter = {};        ///< A space stands for any run of spaces and tabs.
+  std::optional<char> decimal = {};          ///< '.' or ','; the other may then separate thousands.
+  std::optional<Index> header = {};          ///< The line of the names, from 1; 0 if there is none.
+  std::optional<bool> row_names = {};        ///< Whether the first column names the rows.
+  std::optional<std::string> encoding = {};  ///< Otherwise a byte-order mark's, or else UTF-8.
 };
 
 struct DataTable {
@@ -25,9 +32,11 @@ struct DataTable {
   std::vector<std::string> row_names = {};  ///< If the file names its rows.
   std::vector<double> weights = {};         ///< If the options name a column of them.
   std::vector<std::string> set_aside = {};  ///< Columns left out unasked, such as running numbers.
+  std::vector<std::string> remarks = {};    ///< What else to tell the user, such as lines skipped.
 };
 
-/// Reads delimited text or a .npy file, which is not copied if every column is used.
+/// Reads delimited text or a .npy file, which is not copied if every column is used. The path "-"
+/// is standard input.
 [[nodiscard]] DataTable read_table(const std::filesystem::path& path,
                                    const TableOptions& options = {});
 
@@ -40,6 +49,9 @@ struct LabelList {
 /// else the one called "label". -1 and missing cells are outliers.
 [[nodiscard]] LabelList read_labels(const std::filesystem::path& path,
                                     const std::optional<std::string>& column = {});
+
+/// Whether the path ends in .npy, in any letter case.
+[[nodiscard]] bool has_npy_extension(const std::filesystem::path& path);
 
 // These write a .npy file if the path ends so, and otherwise CSV with a header.
 void write_labels(const std::filesystem::path& path, std::span<const int> labels,

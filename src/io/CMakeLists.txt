@@ -1,2 +1,15 @@
-planted_layer(io ON cluster spike SOURCES documents.cpp file_access.cpp npy.cpp sos_documents.cpp)
-target_link_libraries(planted_io PRIVATE nlohmann_json::nlohmann_json)
+planted_layer(io ON cluster spike SOURCES
+  cells.cpp
+  documents.cpp
+  file_access.cpp
+  labels.cpp
+  npy.cpp
+  records.cpp
+  sos_documents.cpp
+  table_body.cpp
+  table_head.cpp
+  table_layout.cpp
+  table_writing.cpp
+  tables.cpp)
+target_include_directories(planted_io SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR})
+target_link_libraries(planted_io PRIVATE nlohmann_json::nlohmann_json PkgConfig::planted_icu)

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <random>
@@ -27,11 +28,11 @@ void check_call(bool succeeded, std::string_view action, const fs::path& path) {
 }
 
 void write_parts(const File& file, const fs::path& path,
-                 std::initializer_list<std::string_view> parts) {
+                 const std::function<void(const ByteSink&)>& give_parts) {
   check_call(file != nullptr, "write", path);
-  for (const std::string_view part : parts) {
+  give_parts([&](std::string_view part) {
     check_call(std::fwrite(part.data(), 1, part.size(), file.get()) == part.size(), "write", path);
-  }
+  });
   check_call(std::fflush(file.get()) == 0, "write", path);
 }
 
@@ -63,7 +64,33 @@ MappedFile map_file(const fs::path& path) {
   void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
   check_call(start != MAP_FAILED, "map", path);
   return {{static_cast<const char*>(start), size},
-          std::shared_ptr<void>(start, [size](void* pages) { munmap(pages, size); })};
+          std::shared_ptr<void>(start, [size](void* pages) { munmap(pages, size); }),
+          true};
+}
+
+void MappedFile::release(std::string_view part) const {
+  if (!on_disk) return;
+  const std::size_t lead = reinterpret_cast<std::uintptr_t>(part.data()) % sysconf(_SC_PAGESIZE);
+  madvise(const_cast<char*>(part.data() - lead), lead + part.size(), MADV_DONTNEED);
+}
+
+MappedFile bytes_in_memory(std::string bytes) {
+  const auto kept = std::make_shared<const std::string>(std::move(bytes));
+  return {*kept, kept};
+}
+
+MappedFile map_or_copy(const fs::path& path) {
+  if (path != "-" && !is_stream(path)) return map_file(path);
+  const File opened(path == "-" ? nullptr : std::fopen(path.c_str(), "rbe"));
+  std::FILE* stream = path == "-" ? stdin : opened.get();
+  check_call(stream != nullptr, "read", path);
+  std::string bytes;
+  std::array<char, 65536> block;
+  while (std::feof(stream) == 0) {
+    bytes.append(block.data(), std::fread(block.data(), 1, block.size(), stream));
+    check_call(std::ferror(stream) == 0, "read", path);
+  }
+  return bytes_in_memory(std::move(bytes));
 }
 
 void check_writable(const fs::path& path) {
@@ -74,8 +101,9 @@ void check_writable(const fs::path& path) {
   check_call(!fs::exists(target) || access(target.c_str(), W_OK) == 0, "write", path);
 }
 
-void write_atomically(const fs::path& path, std::initializer_list<std::string_view> parts) {
-  if (is_stream(path)) return write_parts(File(std::fopen(path.c_str(), "wbe")), path, parts);
+void write_atomically(const fs::path& path,
+                      const std::function<void(const ByteSink&)>& give_parts) {
+  if (is_stream(path)) return write_parts(File(std::fopen(path.c_str(), "wbe")), path, give_parts);
   check_writable(path);
   const fs::path target = destination(path);
   const fs::path draft =
@@ -84,13 +112,19 @@ void write_atomically(const fs::path& path, std::initializer_list<std::string_vi
   check_call(file != nullptr, "write", path);
   try {
     if (fs::exists(target)) fs::permissions(draft, fs::status(target).permissions());
-    write_parts(file, path, parts);
+    write_parts(file, path, give_parts);
     check_call(fsync(fileno(file.get())) == 0, "write", path);
     check_call(std::rename(draft.c_str(), target.c_str()) == 0, "write", path);
   } catch (...) {
     unlink(draft.c_str());
     throw;
   }
+}
+
+void write_atomically(const fs::path& path, std::initializer_list<std::string_view> parts) {
+  write_atomically(path, [&](const ByteSink& write) {
+    for (const std::string_view part : parts) write(part);
+  });
 }
 
 void write_text(const fs::path& path, std::string_view text) { write_atomically(path, {text}); }

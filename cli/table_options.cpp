@@ -1,0 +1,85 @@
+#include "table_options.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "options.hpp"
+#include "terminal.hpp"
+
+namespace planted::cli {
+namespace {
+
+/// An option that takes one of some words, each of which stands for a value.
+template <class Value>
+void add_layout_word(CLI::App& command, const std::string& name, std::optional<Value>& value,
+                     const std::map<std::string, Value>& meanings, const std::string& shown,
+                     const std::string& help) {
+  const auto store = [name, meanings, shown, &value](const std::string& word) {
+    if (!meanings.contains(word))
+      throw CLI::ValidationError(name, "'" + word + "' is not one of " + shown);
+    value = meanings.at(word);
+  };
+  command.add_option_function<std::string>(name, store, help)->type_name(shown)->group("Table");
+}
+
+std::string first_few_names(std::span<const std::string> names) {
+  const auto shown = names.first(std::min<std::size_t>(names.size(), 6));
+  return fmt::format(
+      "{}{}", fmt::join(shown, ", "),
+      shown.size() < names.size() ? fmt::format(" and {} more", names.size() - shown.size()) : "");
+}
+
+}  // namespace
+
+void add_table_options(CLI::App& command, TableOptions& options) {
+  for (CLI::Option* list :
+       {command.add_option("--columns", options.columns, "Use these, by name or position from 0"),
+        command.add_option("--ignore", options.ignore, "Leave these columns out")}) {
+    list->delimiter(',')->allow_extra_args(false)->type_name("NAME[,NAME...]")->group("Table");
+  }
+  add_layout_word(command, "--delimiter", options.delimiter,
+                  {{"comma", ','},
+                   {",", ','},
+                   {"semicolon", ';'},
+                   {";", ';'},
+                   {"tab", '\t'},
+                   {"\t", '\t'},
+                   {"\\t", '\t'},
+                   {"space", ' '},
+                   {" ", ' '},
+                   {"bar", '|'},
+                   {"|", '|'}},
+                  "comma|semicolon|tab|space|bar", "Between cells (default: found from the file)");
+  add_layout_word(command, "--decimal", options.decimal,
+                  {{"point", '.'}, {".", '.'}, {"comma", ','}, {",", ','}}, "point|comma",
+                  "The decimal mark");
+  add_layout_word(command, "--row-names", options.row_names, {{"yes", true}, {"no", false}},
+                  "yes|no", "Whether the first column names the rows");
+  const auto store_header = [&options](const std::string& line) {
+    options.header = line == "none" ? 0 : parse_integer<Index>("--header", line);
+  };
+  command
+      .add_option_function<std::string>("--header", store_header,
+                                        "The line that names the columns, from 1")
+      ->type_name("LINE|none")
+      ->group("Table");
+  command.add_option("--encoding", options.encoding, "Such as windows-1252 (default: Unicode)")
+      ->type_name("NAME")
+      ->group("Table");
+}
+
+std::string describe_table(const std::string& file, const DataTable& table) {
+  const Shape& shape = table.values.view.shape;
+  const std::string read =
+      fmt::format("{}: {} row{}, {} column{}{}", file == "-" ? "standard input" : file, shape[0],
+                  shape[0] == 1 ? "" : "s", shape[1], shape[1] == 1 ? "" : "s",
+                  table.names.empty() ? "" : " (" + first_few_names(table.names) + ")");
+  std::vector<std::string> notes = table.remarks;
+  if (!table.set_aside.empty())
+    notes.insert(notes.begin(), "set aside " + first_few_names(table.set_aside));
+  return printable(read) +
+         (notes.empty() ? "" : "\n  " + printable(fmt::to_string(fmt::join(notes, "; "))));
+}
+
+}  // namespace planted::cli

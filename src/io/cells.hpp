@@ -1,0 +1,35 @@
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// What one cell of a table holds.
+namespace planted {
+
+struct NumberStyle {
+  char decimal = '.';
+  bool grouped = false;  ///< Whether the other of the point and the comma separates thousands.
+};
+
+/// NaN for a missing cell, and nothing for a word.
+std::optional<double> parse_cell(std::string_view cell, NumberStyle style);
+
+/// In whichever style makes it a number.
+std::optional<double> parse_cell(std::string_view cell);
+
+/// Whether it is a number but for such things as a currency, a percent sign or brackets.
+bool resembles_number(std::string_view cell);
+
+bool only_digits(std::string_view cell);
+std::string_view trimmed(std::string_view cell);
+std::string lower_case(std::string_view cell);
+
+/// Whatever its letter case.
+bool is_one_of(std::string_view cell, std::initializer_list<std::string_view> words);
+
+/// Quoted and shortened, for a message.
+std::string cited(std::string_view cell);
+
+}  // namespace planted

@@ -1,0 +1,108 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <unordered_map>
+
+#include "io/npy.hpp"
+#include "io/table_layout.hpp"
+#include "tensor/geometry.hpp"
+
+namespace planted {
+namespace {
+
+/// Numbers the different labels: numbers by value, and then words in the order of their bytes.
+class LabelCoder {
+ public:
+  /// The place is the line or row that a complaint names.
+  void add(double number, std::string_view unit, Index place) {
+    if (std::isnan(number) || number == -1) return labels_.push_back(-1);
+    require(number == std::floor(number) && std::abs(number) < 0x1p53,
+            "{} {}: the label {} is not a whole number below 2^53", unit, place, number);
+    add_key(static_cast<Index>(number));
+  }
+
+  void add(std::string_view cell, Index line) {
+    if (const auto number = parse_cell(cell)) return add(*number, "line", line);
+    add_key(std::string(trimmed(cell)));
+  }
+
+  /// Puts a word before all the others, if it is one of them.
+  void prepend_if_known(const std::string& word) {
+    if (const auto found = codes_.find(word); found != codes_.end())
+      labels_.insert(labels_.begin(), found->second);
+  }
+
+  LabelList finish() {
+    LabelList list{std::move(labels_), {}};
+    std::vector<int> ranks(codes_.size());
+    for (const auto& [key, code] : std::map<Key, int>(codes_.begin(), codes_.end())) {
+      ranks[code] = static_cast<int>(list.names.size());
+      list.names.push_back(
+          valid_utf8(std::visit([](const auto& name) { return fmt::to_string(name); }, key)));
+    }
+    for (int& label : list.labels) label = label < 0 ? -1 : ranks[label];
+    return list;
+  }
+
+ private:
+  using Key = std::variant<Index, std::string>;
+
+  void add_key(Key key) {
+    labels_.push_back(codes_.try_emplace(std::move(key), codes_.size()).first->second);
+  }
+
+  std::unordered_map<Key, int> codes_;
+  std::vector<int> labels_;
+};
+
+/// The candidates are the columns from `first` to before `end`.
+Index label_column(const ColumnNames& columns, const std::optional<std::string>& given, Index first,
+                   Index end) {
+  if (given) return columns.find(*given);
+  if (end - first <= 1) return end - 1;
+  require(std::ranges::any_of(columns.names,
+                              [](const std::string& name) { return is_one_of(name, {"label"}); }),
+          "it has {} columns, and none is called \"label\"; say which holds the labels", end);
+  return columns.find("label");
+}
+
+LabelList array_labels(const Tensor& array, const std::optional<std::string>& given) {
+  const Geometry geometry(array.view.shape, array.view.layout);
+  const Index width = geometry.shape()[1];
+  const Index column = label_column({width}, given, 0, width);
+  LabelCoder coder;
+  for (Index row = 0; row < geometry.shape()[0]; ++row) {
+    const Index offset = geometry.offset({row, column});
+    coder.add(
+        std::visit([&](const auto* entries) -> double { return entries[offset]; }, array.view.data),
+        "row", row);
+  }
+  return coder.finish();
+}
+
+LabelList text_labels(const MappedFile& text, const std::optional<std::string>& given) {
+  const TableLayout layout = find_layout(text.bytes, {}, TableContent::labels);
+  const Index column =
+      label_column(layout.columns, given, layout.names_rows ? 1 : 0, layout.least_cells);
+  LabelCoder coder;
+  RecordReader reader(layout.rows[0].onwards, layout.delimiter, layout.rows[0].line);
+  while (const TextRecord* row = reader.next()) {
+    layout.check_size(*row);
+    coder.add((*row)[column], row->line);
+  }
+  reader.require_closed();
+  // A word that comes again below was the first label, not a header.
+  if (!layout.columns.names.empty() && !given) coder.prepend_if_known(layout.columns.names[column]);
+  return coder.finish();
+}
+
+}  // namespace
+
+LabelList read_labels(const std::filesystem::path& path, const std::optional<std::string>& column) {
+  return naming_file(path, map_or_copy(path), [&](const MappedFile& file) {
+    return is_npy(file) ? array_labels(npy_table(file), column)
+                        : text_labels(decode_text(file, {}), column);
+  });
+}
+
+}  // namespace planted

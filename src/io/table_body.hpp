@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+
+#include "io/table_layout.hpp"
+
+namespace planted {
+
+/// What a column holds besides missing cells.
+struct ColumnSurvey {
+  Index number_line = 0;  ///< Of the first finite number, or 0.
+  Index word_line = 0;    ///< Of the first other cell, or 0.
+  std::string word = {};
+};
+
+/// Some columns of every row of data.
+struct TableBody {
+  Index rows = 0;
+  std::shared_ptr<double> values = {};  ///< Row by row, with NaN for what is not a number.
+  std::vector<ColumnSurvey> surveys = {};
+  std::vector<std::string> row_names = {};
+  std::vector<std::string> remarks = {};
+};
+
+TableBody read_body(const MappedFile& text, const TableLayout& layout,
+                    std::span<const Index> columns, NumberStyle style);
+
+}  // namespace planted

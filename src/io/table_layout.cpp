@@ -1,0 +1,309 @@
+#include "io/table_layout.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <set>
+
+#include "io/table_head.hpp"
+
+namespace planted {
+namespace {
+
+/// Places among a head's rows.
+struct HeaderPlace {
+  std::optional<Index> names;
+  Index data = 0;
+};
+
+bool holds_number(std::string_view cell) {
+  const auto value = parse_cell(cell);
+  return value && !std::isnan(*value);
+}
+
+/// NumPy writes a header as a comment.
+std::vector<std::string> header_cells(const TableHead& head, const TextRecord& row) {
+  std::vector<std::string> cells;
+  for (Index cell = 0; cell < row.size(); ++cell) cells.push_back(valid_utf8(trimmed(row[cell])));
+  if (cells[0].starts_with("# ")) cells[0].erase(0, 2);
+  if (head.delimiter == ' ' && cells[0] == "#" && row.size() > head.width)
+    cells.erase(cells.begin());
+  return cells;
+}
+
+/// The width without the empty columns that trailing separators make.
+Index filled_width(const TableHead& head, Index first_row) {
+  Index width = 1;
+  for (const TextRecord& row : std::span(head.rows).subspan(first_row))
+    width = std::max(width, row.filled());
+  return std::min(width, head.width);
+}
+
+/// Whether the row has words above the numbers, and a cell for each column but perhaps the first.
+bool could_be_header(const TableHead& head, Index place) {
+  const TextRecord& row = head.rows[place];
+  const CellCounts counts = head.count(row);
+  const Index overhang = head.delimiter == ' ' && row[0] == "#" ? 1 : 0;
+  const Index width = filled_width(head, place + 1);
+  const Index nameless = row.size() < width || row[0].empty() ? 1 : 0;
+  // A lone cell is a title, unless R has quoted it above one column and its row names.
+  const bool lone =
+      row.filled() == 1 && width > 1 &&
+      !(row.onwards.starts_with('"') && head.rows[place + 1].onwards.starts_with('"'));
+  return counts.numbers == 0 && row.filled() - overhang <= head.width && row.size() >= width - 1 &&
+         !lone && 2 * (counts.words + nameless) > std::ssize(head.numeric);
+}
+
+/// Of several rows of words, such as groups, names and units, the first with the most names.
+HeaderPlace choose_header(const TableHead& head, Index last) {
+  const auto different_names = [&](Index place) {
+    const auto cells = header_cells(head, head.rows[place]);
+    std::set<std::string> names(cells.begin(), cells.end());
+    names.erase("");
+    return names.size();
+  };
+  Index best = last;
+  for (Index place = last - 1;
+       place >= 0 && head.rows[place].line + 1 == head.rows[place + 1].line &&
+       could_be_header(head, place);
+       --place) {
+    if (different_names(place) >= different_names(best)) best = place;
+  }
+  // Above one column of numbers, a row of units cannot be told from a stray word.
+  return {best, (head.numeric.size() > 1 ? last : best) + 1};
+}
+
+/// Whether the row leaves a blank above an index, and so is a header though it holds numbers.
+bool has_blank_corner(const TableHead& head, Index place) {
+  const TextRecord& row = head.rows[place];
+  const auto below = std::span(head.rows).subspan(place + 1);
+  const bool from_zero = row[1] == "0" && row[row.size() - 1] == std::to_string(row.size() - 2);
+  return row[0].empty() && !below.empty() &&
+         std::ranges::all_of(below, [&](const TextRecord& next) {
+           return !parse_cell(next[0]) || (from_zero && only_digits(next[0])) ||
+                  next[0] == std::to_string(&next - below.data());
+         });
+}
+
+/// Whether the columns are named by numbers, as pandas does unasked. Throws if it cannot be told.
+bool is_numbered_header(const TableHead& head, Index place) {
+  const auto whole_numbers = [&](const TextRecord& row) {
+    std::vector<double> values;
+    for (const Index column : head.numeric) {
+      if (!only_digits(row[column])) return std::vector<double>();
+      values.push_back(*parse_cell(row[column]));
+    }
+    return values;
+  };
+  const auto rises = [](const std::vector<double>& values) {
+    return !values.empty() &&
+           std::ranges::adjacent_find(values, std::greater_equal()) == values.end();
+  };
+  const TextRecord& row = head.rows[place];
+  const auto below = std::span(head.rows).subspan(place + 1);
+  const std::vector<double> values = whole_numbers(row);
+  if (below.size() < 5 || !rises(values)) return false;
+  const bool consecutive = values.back() - values[0] + 1 == static_cast<double>(values.size());
+  const bool alone_whole = std::ranges::all_of(below, &std::vector<double>::empty, whole_numbers);
+  if (alone_whole && consecutive && values[0] == 0 && values.size() > 1) return true;
+  const bool alone_rises = values.size() > 2 && std::ranges::none_of(below, rises, whole_numbers);
+  require(!(alone_whole && (values.size() > 1 || values[0] == 0)) && !(consecutive && alone_rises),
+          "line {0} could be data, or numbers that name the columns; give --header {0} or --header "
+          "none",
+          row.line);
+  return false;
+}
+
+/// The first row of data, where no header marks it. Only clear titles and comments are passed over.
+Index skip_titles(const TableHead& head, Index clean, bool asked) {
+  Index first = 0;
+  for (; first < clean; ++first) {
+    const TextRecord& row = head.rows[first];
+    if (parse_cell(row[0])) break;
+    const bool apart = head.rows[clean].line - row.line > clean - first;
+    const bool title = (row.filled() == 1 && (head.width > 1 || apart)) ||
+                       row[0].starts_with("# ") || row[0] == "#";
+    const bool prose = head.count(row).numbers == 0 && (asked || head.delimiter == ' ');
+    if (!title && !(row.size() != head.width && (apart || prose))) break;
+  }
+  if (asked) return first;
+  const TextRecord& row = head.rows[first];
+  const auto reads_as_one = [](const TextRecord& pair) {
+    return pair.size() == 2 && only_digits(pair[1]) &&
+           parse_cell(fmt::format("{},{}", pair[0], pair[1]), {','});
+  };
+  require(first == 0 || head.delimiter != ',' || head.rows[first - 1].size() > 1 ||
+              !std::ranges::all_of(std::span(head.rows).subspan(first), reads_as_one),
+          "line {} could be one number under a name, or two under a title; give --decimal comma or "
+          "--header none",
+          row.line);
+  if (first == clean) return first;
+  require(row.size() == head.width || parse_cell(row[0]),
+          "line {} has {} cells, and the rows below have {}; if it is a title, give --header none",
+          row.line, row.size(), head.width);
+  for (const Index column : head.numeric) {
+    require(parse_cell(row[column]).has_value(),
+            "line {0}, column {1}: {2} is not a number; if this line names the columns, give "
+            "--header {0}",
+            row.line, column, cited(row[column]));
+  }
+  return first;
+}
+
+HeaderPlace find_header(const TableHead& head, std::optional<Index> line) {
+  if (line > 0) {
+    require(head.rows[0].line == line, "the header is to be line {}, which is blank", *line);
+    return {0, 1};
+  }
+  if (head.numeric.empty()) {
+    const auto repeats_first = [&](const TextRecord& row) {
+      return row[head.width - 1] == head.rows[0][head.width - 1];
+    };
+    return line || std::ranges::count_if(head.rows, repeats_first) > 1 ? HeaderPlace()
+                                                                       : HeaderPlace{0, 1};
+  }
+  const auto is_clean = [&](const TextRecord& row) {
+    const CellCounts counts = head.count(row);
+    return row.size() >= head.numeric.back() + 1 && row.filled() <= head.width &&
+           counts.words == 0 && 2 * counts.numbers > std::ssize(head.numeric);
+  };
+  const Index clean =
+      std::find_if(head.rows.begin(), head.rows.end() - 1, is_clean) - head.rows.begin();
+  if (line) return {{}, skip_titles(head, clean, true)};
+  for (Index place = clean - 1; place >= 0; --place) {
+    if (could_be_header(head, place)) return choose_header(head, place);
+  }
+  for (Index place = 0; place <= clean; ++place) {
+    if (has_blank_corner(head, place)) return {place, place + 1};
+  }
+  if (is_numbered_header(head, clean)) return {clean, clean + 1};
+  return {{}, skip_titles(head, clean, false)};
+}
+
+bool first_column_names_rows(const TableLayout& layout, bool short_header) {
+  if (layout.columns.count == 1) return false;
+  std::set<std::string_view> words;
+  bool whole = true;
+  for (const TextRecord& row : layout.rows) {
+    if (!parse_cell(row[0]) && !resembles_number(row[0])) words.insert(row[0]);
+    whole &= only_digits(row[0]) || !holds_number(row[0]);
+  }
+  if (words.size() == layout.rows.size()) return true;
+  const bool unnamed = !layout.columns.names.empty() &&
+                       is_one_of(layout.columns.names[0], {"", "name", "rownames", "unnamed: 0"});
+  if (!unnamed ||
+      std::ranges::all_of(layout.rows, [](const TextRecord& row) { return row[0].empty(); }))
+    return false;
+  const bool quoted = layout.rows[0].onwards.starts_with('"');
+  require(!short_header || quoted || whole,
+          "the header is one cell short, but the first column does not look like row names; give "
+          "--row-names yes, or --header none if it is a title");
+  require(whole || short_header,
+          "the first column could be data or name the rows; give --row-names yes or no");
+  return true;
+}
+
+}  // namespace
+
+std::string ColumnNames::mention(Index column) const {
+  return "column " + (name(column).empty() ? std::to_string(column) : cited(names[column]));
+}
+
+Index ColumnNames::find(const std::string& wanted) const {
+  require(std::ranges::count(names, wanted) <= 1,
+          "several columns are called {}; give a position from 0", cited(wanted));
+  if (const auto found = std::ranges::find(names, wanted); found != names.end())
+    return found - names.begin();
+  Index position = count;
+  if (only_digits(wanted)) std::from_chars(wanted.data(), wanted.data() + wanted.size(), position);
+  if (position < count) return position;
+  const auto alike = [&](const std::string& other) { return is_one_of(other, {wanted}); };
+  if (std::ranges::count_if(names, alike) == 1)
+    return std::ranges::find_if(names, alike) - names.begin();
+  std::string known;
+  for (Index column = 0; column < std::min<Index>(std::ssize(names), 8); ++column)
+    known += cited(names[column]) + ", ";
+  reject("there is no column {}; give {}{}a position from 0 to {}", cited(wanted), known,
+         known.empty() ? "" : "or another name or ", count - 1);
+}
+
+void TableLayout::check_size(const TextRecord& row) const {
+  if (row.size() == columns.count) return;
+  require(row.size() >= least_cells && row.filled() <= columns.count,
+          "line {}, which starts {}, has {} cells, and the table has {} columns", row.line,
+          cited(row[0]), row.size(), least_cells);
+}
+
+TableLayout find_layout(std::string_view text, const TableOptions& options, TableContent content) {
+  require(options.header.value_or(0) >= 0, "the header's line is {}; lines count from 1",
+          options.header.value_or(0));
+  const TableHead head = read_head(text, options, content);
+  const HeaderPlace place = head.rows.empty() ? HeaderPlace() : find_header(head, options.header);
+  if (place.data == std::ssize(head.rows)) {
+    RecordReader reader(text, head.delimiter);
+    while (reader.next() != nullptr) {
+    }
+    reader.require_closed();
+    reject("it has no rows of data");
+  }
+  TableLayout layout{.delimiter = head.delimiter,
+                     .columns = {head.width},
+                     .least_cells = filled_width(head, place.data),
+                     .rows = {head.rows.begin() + place.data, head.rows.end()}};
+  bool short_header = false;
+  if (place.names) {
+    const TextRecord& header = head.rows[*place.names];
+    auto& names = layout.columns.names = header_cells(head, header);
+    short_header = header.filled() + 1 == layout.least_cells && header.size() < head.width;
+    if (short_header) names.insert(names.begin(), "");
+    while (std::ssize(names) > layout.least_cells && names.back().empty()) names.pop_back();
+    require(std::ssize(names) >= layout.least_cells && std::ssize(names) <= head.width,
+            "the header on line {} has {} cells, and the rows below have {}", header.line,
+            names.size(), head.width);
+    layout.least_cells = std::ssize(names);
+    names.resize(head.width);
+    if (valid_utf8(header.letters) != header.letters)
+      layout.remarks.emplace_back("the header is not UTF-8 (see --encoding)");
+  }
+  for (Index row = 0; row < place.data; ++row) {
+    if (row == place.names) continue;
+    layout.remarks.push_back(fmt::format(
+        "skipped {} line{} above the data, from line {}", place.data - (place.names ? 1 : 0),
+        place.data > (place.names ? 2 : 1) ? "s" : "", head.rows[row].line));
+    break;
+  }
+  layout.names_rows =
+      options.row_names ? *options.row_names : first_column_names_rows(layout, short_header);
+  return layout;
+}
+
+NumberStyle find_style(const TableLayout& layout, std::span<const Index> columns,
+                       std::optional<char> decimal) {
+  require(!decimal || decimal == '.' || decimal == ',',
+          "the decimal mark must be a point or a comma");
+  if (decimal) return {*decimal, true};
+  // Cells such as 1,257 read either way, so the others decide.
+  Index for_point = 0;
+  bool grouped = false;
+  std::string doubtful;
+  for (const TextRecord& row : layout.rows) {
+    for (const Index column : columns) {
+      const std::string_view cell = row[column];
+      const bool with_point = parse_cell(cell, {'.', true}).has_value();
+      if (with_point != parse_cell(cell, {',', true}).has_value()) {
+        for_point += with_point ? 1 : -1;
+        grouped |= !parse_cell(cell, {with_point ? '.' : ',', false});
+      } else if (with_point && doubtful.empty() && cell.find(',') != std::string_view::npos) {
+        doubtful =
+            fmt::format("line {}, {}: {}", row.line, layout.columns.mention(column), cited(cell));
+      }
+    }
+  }
+  if (for_point != 0 || doubtful.empty()) return {for_point >= 0 ? '.' : ',', grouped};
+  require(layout.delimiter == ';',
+          "{} could hold a decimal comma or thousands; give --decimal comma or --decimal point",
+          doubtful);
+  return {','};
+}
+
+}  // namespace planted

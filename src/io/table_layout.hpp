@@ -1,0 +1,42 @@
+#pragma once
+
+#include "io/cells.hpp"
+#include "io/records.hpp"
+#include "planted/tables.hpp"
+
+// Where the block of data lies in a text, judged from its first rows.
+namespace planted {
+
+/// A table's columns, by their positions in the file.
+struct ColumnNames {
+  Index count = 0;
+  std::vector<std::string> names = {};  ///< One each, if the file has a header.
+
+  [[nodiscard]] std::string name(Index column) const { return names.empty() ? "" : names[column]; }
+  /// "column 3" or "column "height"".
+  [[nodiscard]] std::string mention(Index column) const;
+  /// By name, or else by position, or else by name in another letter case.
+  [[nodiscard]] Index find(const std::string& wanted) const;
+};
+
+struct TableLayout {
+  char delimiter = ',';
+  ColumnNames columns = {};
+  Index least_cells = 0;  ///< In a row: it may leave out the empty ones of trailing separators.
+  std::vector<TextRecord> rows = {};  ///< The first rows of data; at least one.
+  bool names_rows = false;            ///< Whether the first column holds names or an index.
+  std::vector<std::string> remarks = {};
+
+  /// Throws InputError unless the row has a cell for each column.
+  void check_size(const TextRecord& row) const;
+};
+
+enum class TableContent { numbers, labels };
+
+TableLayout find_layout(std::string_view text, const TableOptions& options, TableContent content);
+
+/// The style of the numbers in these columns.
+NumberStyle find_style(const TableLayout& layout, std::span<const Index> columns,
+                       std::optional<char> decimal);
+
+}  // namespace planted
