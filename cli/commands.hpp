@@ -10,6 +10,7 @@ struct Rejected : std::exception {};
 
 void add_recover(CLI::App& app);
 void add_simulate(CLI::App& app);
+void add_simulate_mixture(CLI::App& simulate);
 void add_sos(CLI::App& app);
 void add_verify(CLI::App& app);
 

@@ -88,8 +88,10 @@ void add_tensor(CLI::App& simulate) {
 }  // namespace
 
 void add_simulate(CLI::App& app) {
-  add_tensor(
-      *app.add_subcommand("simulate", "Make data with a known signal")->require_subcommand(1));
+  CLI::App& simulate =
+      *app.add_subcommand("simulate", "Make data with a known signal")->require_subcommand(1);
+  add_tensor(simulate);
+  add_simulate_mixture(simulate);
 }
 
 }  // namespace planted::cli

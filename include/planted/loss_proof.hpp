@@ -16,8 +16,8 @@ struct LossProof {
 struct LossGuarantee {
   double loss = 0;         ///< The sum of squared distances to the clusters' means.
   double lower_bound = 0;  ///< On the loss of every partition into as many clusters.
-  /// Meila's interval, if it is valid: every such partition of no greater loss places at most this
-  /// share of the points differently.
+  /// A sharper form of Meila's interval, if it is valid: every such partition of no greater loss
+  /// places at most this share of the points differently.
   std::optional<double> epsilon = {};
 };
 

@@ -1,2 +1,4 @@
 planted_layer(cluster ON sdp verify SOURCES
-  kmeans.cpp)
+  kmeans.cpp
+  loss_program.cpp
+  simulate_mixture.cpp)

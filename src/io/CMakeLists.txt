@@ -3,6 +3,7 @@ planted_layer(io ON cluster spike SOURCES
   documents.cpp
   file_access.cpp
   labels.cpp
+  mixture_truth.cpp
   npy.cpp
   records.cpp
   sos_documents.cpp

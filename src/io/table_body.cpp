@@ -5,6 +5,7 @@
 #include <cstring>
 #include <exception>
 #include <limits>
+#include <utility>
 
 #include "core/buffer.hpp"
 #include "core/parallel.hpp"
@@ -43,8 +44,11 @@ std::string_view without_totals(std::string_view text, char delimiter,
   const std::string_view name = trimmed((*last)[0].substr(0, (*last)[0].find(':')));
   const bool sums_up = is_one_of(
       name, {"total", "totals", "grand total", "sum", "summe", "gesamt", "mean", "average"});
+  if (!sums_up) return text;
   // A word that other rows start with is a category.
-  if (!sums_up || text.find(name) < start) return text;
+  const std::string_view opening =
+      text.substr(start, text.find(name, start) + name.size() + 1 - start);
+  if (text.starts_with(opening.substr(1)) || text.find(opening) < start) return text;
   remarks.push_back("skipped the last row, " + cited(name));
   return text.substr(0, start);
 }

@@ -11,7 +11,6 @@ namespace {
 constexpr Index piece_length = 4096;
 constexpr Index steps_between_assessments = 5;
 constexpr Index first_intervention = 20;
-constexpr Index most_steps = 100'000;
 constexpr double trial_share = 0.08;
 constexpr double work_per_entry = 1.5e-8;
 
@@ -123,7 +122,7 @@ bool DouglasRachford::is_hopeless(const Accuracy& accuracy, double budget, Monit
   if (work > trial_share * budget && !(whole_work < budget / 2) &&
       (least_missing_.back() > 3 || work > budget / 2))
     return true;
-  return steps_ >= most_steps || (steps_ > 3000 && gained < 0.03);
+  return steps_ >= accuracy.most_steps || (steps_ > 3000 && gained < 0.03);
 }
 
 /// The penalty converts between the primal and the dual. The rule is the geometric mean of the

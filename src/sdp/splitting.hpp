@@ -23,6 +23,7 @@ struct Accuracy {
   bool positive_suffices = false;
   /// Also end, as infeasible, once the residual stands still while only the dual moves.
   bool heeds_suspicion = false;
+  Index most_steps = 100'000;  ///< End as stalled at the first assessment after this many.
 
   [[nodiscard]] double allowed(double value) const {
     return tolerance * std::max(std::abs(value), floor);

@@ -85,6 +85,7 @@ TEST(Tables, WithoutAHeaderNoRowIsLost) {
               ElementsAre(IsNan(), IsNan(), 1, IsNan(), 2, 4));
   EXPECT_THAT(cells_of(table_from("a,NA,NA\nb,1,2\nc,2,4\n")),
               ElementsAre(IsNan(), IsNan(), 1, 2, 2, 4));
+  EXPECT_THAT(cells_of(table_from("sum,1.5\nsum,2.5\n")), ElementsAre(1.5, 2.5));
   EXPECT_THAT(cells_of(table_from("1\n\"\"\n3\n")), ElementsAre(1, IsNan(), 3));
 }
 

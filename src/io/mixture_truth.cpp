@@ -1,0 +1,37 @@
+#include "io/json.hpp"
+#include "planted/documents.hpp"
+#include "planted/simulate_mixture.hpp"
+
+namespace planted {
+
+std::string to_json(const SimulatedMixture& simulated) {
+  const SimulateMixtureOptions& options = simulated.settings;
+  const Json settings{{"k", options.k},
+                      {"separation", options.separation},
+                      {"layout", name_of(options.layout)},
+                      {"pancakes", options.pancakes},
+                      {"elongation", options.elongation},
+                      {"skew", options.skew},
+                      {"student_t", or_null(options.student_t)},
+                      {"size_ratio", options.size_ratio},
+                      {"scale_ratio", options.scale_ratio},
+                      {"unit_ratio", options.unit_ratio},
+                      {"offset", options.offset},
+                      {"outliers", options.outliers},
+                      {"clumps", options.clumps},
+                      {"missing", options.missing},
+                      {"dtype", name_of(options.precision)},
+                      {"seed", options.seed}};
+  const Json document{{"format", "planted.mixture-truth"},
+                      {"version", 1},
+                      {"status", name_of(simulated.status)},
+                      {"shape", {options.n, options.d}},
+                      {"settings", settings},
+                      {"sizes", simulated.sizes},
+                      {"outliers", simulated.outliers},
+                      {"centers", simulated.centers},
+                      {"seconds", {{"read", 0.0}, {"solve", simulated.seconds}}}};
+  return document.dump(2) + '\n';
+}
+
+}  // namespace planted
