@@ -82,13 +82,13 @@ MappedFile bytes_in_memory(std::string bytes) {
 MappedFile map_or_copy(const fs::path& path) {
   if (path != "-" && !is_stream(path)) return map_file(path);
   const File opened(path == "-" ? nullptr : std::fopen(path.c_str(), "rbe"));
-  std::FILE* stream = path == "-" ? stdin : opened.get();
-  check_call(stream != nullptr, "read", path);
+  check_call(path == "-" || opened != nullptr, "read", path);
   std::string bytes;
   std::array<char, 65536> block;
-  while (std::feof(stream) == 0) {
-    bytes.append(block.data(), std::fread(block.data(), 1, block.size(), stream));
-    check_call(std::ferror(stream) == 0, "read", path);
+  while (const ssize_t size =
+             read(opened ? fileno(opened.get()) : STDIN_FILENO, block.data(), block.size())) {
+    check_call(size > 0, "read", path);
+    bytes.append(block.data(), size);
   }
   return bytes_in_memory(std::move(bytes));
 }

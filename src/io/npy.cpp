@@ -46,13 +46,14 @@ Shape parse_shape(std::string_view text) {
 }
 
 template <class Stored>
-void widen(const char* entries, std::span<double> out) {
-  std::copy_n(reinterpret_cast<const Stored*>(entries), out.size(), out.begin());
+void widen(std::span<const char> entries, std::span<double> out) {
+  std::copy_n(reinterpret_cast<const Stored*>(entries.data()), out.size(), out.begin());
 }
 
 struct NpyType {
   std::string_view code;
-  void (*convert)(const char*, std::span<double>) = nullptr;  ///< Floats are used in place.
+  void (*convert)(std::span<const char>,
+                  std::span<double>) = nullptr;  ///< Floats are used in place.
 
   [[nodiscard]] std::size_t size() const { return code.back() - '0'; }
 };
@@ -124,7 +125,7 @@ Tensor parse_npy(const MappedFile& file, bool as_table) {
 
   if (type.convert != nullptr) {
     const auto converted = allocate_buffer<double>(cells);
-    type.convert(entries.data(), {converted.get(), cells});
+    type.convert(entries, {converted.get(), cells});
     view.data = converted.get();
     return {view, converted};
   }

@@ -4,7 +4,6 @@
 #include <unicode/unistr.h>
 
 #include <algorithm>
-#include <limits>
 
 namespace planted {
 
@@ -13,16 +12,16 @@ MappedFile decode_text(MappedFile file, const std::optional<std::string>& encodi
   require(!bytes.starts_with("PK\x03\x04") && !bytes.starts_with("\xD0\xCF\x11\xE0"),
           "it is a workbook or an archive; save the table as CSV or .npy");
   require(!bytes.starts_with("\x1F\x8B"), "it is compressed; unpack it with gunzip");
-  const auto size =
-      static_cast<int>(std::min<std::size_t>(bytes.size(), std::numeric_limits<int>::max()));
+  const std::string_view opening = bytes.substr(0, 8);
   UErrorCode status = U_ZERO_ERROR;
   int mark_size = 0;
-  const char* marked = ucnv_detectUnicodeSignature(bytes.data(), size, &mark_size, &status);
+  const char* marked =
+      ucnv_detectUnicodeSignature(opening.data(), opening.size(), &mark_size, &status);
   const std::string name = marked != nullptr ? marked : encoding.value_or("UTF-8");
   file.bytes.remove_prefix(mark_size);
   if (name == "UTF-8") return file;
   require(bytes.size() < (1U << 29U), "it is too large to convert from {}; save it as UTF-8", name);
-  const icu::UnicodeString text(file.bytes.data(), size - mark_size, name.c_str());
+  const icu::UnicodeString text(file.bytes.data(), file.bytes.size(), name.c_str());
   require(text.isBogus() == 0, "the encoding {} is not known", name);
   std::string decoded;
   return bytes_in_memory(std::move(text.toUTF8String(decoded)));

@@ -109,7 +109,8 @@ class BodyReader {
     TableBody& body = piece.body;
     body.surveys.resize(columns_.size());
     RecordReader reader(piece.text, layout_->delimiter, layout_->rows[0].line + piece.lines_before);
-    for (; const TextRecord* row = reader.next(); ++body.rows) {
+    while (const TextRecord* row = reader.next()) {
+      ++body.rows;
       layout_->check_size(*row);
       if (layout_->names_rows) body.row_names.push_back(valid_utf8((*row)[0]));
       for (std::size_t slot = 0; slot < columns_.size(); ++slot) {

@@ -23,8 +23,8 @@ bool holds_number(std::string_view cell) {
 
 /// NumPy writes a header as a comment.
 std::vector<std::string> header_cells(const TableHead& head, const TextRecord& row) {
-  std::vector<std::string> cells;
-  for (Index cell = 0; cell < row.size(); ++cell) cells.push_back(valid_utf8(trimmed(row[cell])));
+  std::vector<std::string> cells(row.size());
+  for (Index cell = 0; cell < row.size(); ++cell) cells[cell] = valid_utf8(trimmed(row[cell]));
   if (cells[0].starts_with("# ")) cells[0].erase(0, 2);
   if (head.delimiter == ' ' && cells[0] == "#" && row.size() > head.width)
     cells.erase(cells.begin());
@@ -107,7 +107,9 @@ bool is_numbered_header(const TableHead& head, Index place) {
   const bool alone_whole = std::ranges::all_of(below, &std::vector<double>::empty, whole_numbers);
   if (alone_whole && consecutive && values[0] == 0 && values.size() > 1) return true;
   const bool alone_rises = values.size() > 2 && std::ranges::none_of(below, rises, whole_numbers);
-  require(!(alone_whole && (values.size() > 1 || values[0] == 0)) && !(consecutive && alone_rises),
+  const bool doubtful =
+      (alone_whole && (values.size() > 1 || values[0] == 0)) || (consecutive && alone_rises);
+  require(!doubtful,
           "line {0} could be data, or numbers that name the columns; give --header {0} or --header "
           "none",
           row.line);
@@ -124,7 +126,8 @@ Index skip_titles(const TableHead& head, Index clean, bool asked) {
     const bool title = (row.filled() == 1 && (head.width > 1 || apart)) ||
                        row[0].starts_with("# ") || row[0] == "#";
     const bool prose = head.count(row).numbers == 0 && (asked || head.delimiter == ' ');
-    if (!title && !(row.size() != head.width && (apart || prose))) break;
+    const bool note = row.size() != head.width && (apart || prose);
+    if (!title && !note) break;
   }
   if (asked) return first;
   const TextRecord& row = head.rows[first];

@@ -128,7 +128,7 @@ TEST(Tables, ACountIsDataUnlessItsNameSaysOtherwise) {
 
 TEST(Tables, FaultsAndDoubtsAreNamed) {
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
-           {"x,y\n1,2\n\n3,oops\n5,6\n", "line 4, column \"y\": \"oops\" is not a number"},
+           {"x,y\n1,2\n\n3,oops\n5,6\n", R"(line 4, column "y": "oops" is not a number)"},
            {"x,y\n1,oops\n3,4\n5,6\n", "line 2, column \"y\""},
            {"x\noops\n3\n5\n", "line 2, column \"x\""},
            {"1,oops\n3,4\n5,6\n", "line 1, column 1"},
