@@ -8,8 +8,12 @@ namespace planted::cli {
 /// Thrown by a command once it has reported that a certificate is wrong.
 struct Rejected : std::exception {};
 
+void add_certify(CLI::App& app);
+void add_cluster(CLI::App& app);
+void add_predict(CLI::App& app);
 void add_recover(CLI::App& app);
 void add_simulate(CLI::App& app);
+void add_simulate_mixture(CLI::App& simulate);
 void add_sos(CLI::App& app);
 void add_verify(CLI::App& app);
 

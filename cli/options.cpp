@@ -20,9 +20,13 @@ void add_time_limit(CLI::App& command, Control& control) {
       ->type_name("SECONDS");
 }
 
+void add_threads(CLI::App& command, Control& control) {
+  add_integer(command, "--threads", control.threads, "Most threads to use (default: every core)");
+}
+
 void add_common(CLI::App& command, std::uint64_t& seed, Control& control, Display& display) {
   add_integer(command, "--seed", seed, "Seed of the random numbers")->default_str("0");
-  add_integer(command, "--threads", control.threads, "Most threads to use (default: every core)");
+  add_threads(command, control);
   add_display(command, display);
 }
 

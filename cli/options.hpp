@@ -28,6 +28,8 @@ void add_display(CLI::App& command, Display& display);
 void add_output(CLI::App& command, std::optional<std::string>& file);
 void add_time_limit(CLI::App& command, Control& control);
 
+void add_threads(CLI::App& command, Control& control);
+
 /// Adds --seed, --threads, --json and --quiet.
 void add_common(CLI::App& command, std::uint64_t& seed, Control& control, Display& display);
 
@@ -48,9 +50,11 @@ Integer parse_integer(const std::string& name, std::string_view text) {
   return value;
 }
 
-template <class Integer>
-CLI::Option* add_integer(CLI::App& command, const std::string& name, Integer& value,
+/// The value is an integer, or an optional one.
+template <class Value>
+CLI::Option* add_integer(CLI::App& command, const std::string& name, Value& value,
                          const std::string& help) {
+  using Integer = typename decltype(std::optional(value))::value_type;
   const auto store = [name, &value](const std::string& text) {
     value = parse_integer<Integer>(name, text);
   };

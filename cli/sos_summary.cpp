@@ -132,13 +132,8 @@ void print_sos(std::string_view file, const SosResult& result,
   }
 }
 
-void print_verdict(const Verdict& verdict, const SosCertificate& certificate) {
-  if (verdict.accepted) {
-    fmt::print("Accepted: {}.\nThe proof is exact, and has degree {}.\n", statement(certificate),
-               verdict.degree);
-  } else {
-    fmt::print("Rejected: {}.\n", verdict.reason);
-  }
+void print_acceptance(const Verdict& verdict, const SosCertificate& certificate) {
+  fmt::print("Accepted: {}.\nThe proof is exact, and has degree {}.\n", statement(certificate), verdict.degree);
 }
 
 void print_proof(const SosCertificate& certificate) {

@@ -10,7 +10,7 @@ namespace planted::cli {
 
 void print_sos(std::string_view file, const SosResult& result,
                const std::vector<Evaluation>& evaluations);
-void print_verdict(const Verdict& verdict, const SosCertificate& certificate);
+void print_acceptance(const Verdict& verdict, const SosCertificate& certificate);
 void print_proof(const SosCertificate& certificate);
 
 }  // namespace planted::cli

@@ -3,9 +3,12 @@
 #include <CLI/App.hpp>
 #include <memory>
 
+#include "cluster_options.hpp"
+#include "cluster_summary.hpp"
 #include "commands.hpp"
 #include "options.hpp"
 #include "outputs.hpp"
+#include "planted/error.hpp"
 #include "planted/files.hpp"
 #include "planted/sos_documents.hpp"
 #include "sos_summary.hpp"
@@ -19,40 +22,71 @@ struct VerifyRequest {
   std::string input_file;
   std::optional<std::string> output_file;
   bool show_proof = false;
+  TableOptions table;
+  Control control;
   Display display;
 };
 
-void run(const VerifyRequest& request) {
-  check_outputs({request.output_file}, {request.certificate_file, request.input_file});
+void report(const VerifyRequest& request, const Verdict& verdict, const std::string& document,
+            const std::function<void()>& print_accepted) {
+  if (request.display.json) {
+    fmt::print("{}", document);
+  } else if (!request.display.quiet) {
+    verdict.accepted ? print_accepted() : fmt::print("Rejected: {}.\n", verdict.reason);
+  }
+  if (request.output_file) write_text(*request.output_file, document);
+  if (!verdict.accepted) throw Rejected();
+}
+
+void verify_proof(const VerifyRequest& request) {
   const Stopwatch reading;
   const SosCertificate certificate = read_certificate(request.certificate_file);
   const Problem problem = read_problem(request.input_file);
   const double read_seconds = reading.seconds();
   const Stopwatch checking;
   const Verdict verdict = verify(certificate, problem);
-  const std::string document = to_json(verdict, certificate, read_seconds, checking.seconds());
-  if (request.display.json) {
-    fmt::print("{}", document);
-  } else if (!request.display.quiet) {
-    print_verdict(verdict, certificate);
-  }
-  if (request.show_proof && verdict.accepted) print_proof(certificate);
-  if (request.output_file) write_text(*request.output_file, document);
-  if (!verdict.accepted) throw Rejected();
+  report(request, verdict, to_json(verdict, certificate, read_seconds, checking.seconds()),
+         [&] { print_acceptance(verdict, certificate); });
+  if (request.show_proof) print_proof(certificate);
+}
+
+void verify_clusters(VerifyRequest& request) {
+  if (request.show_proof) throw InputError("--show-proof is only for a certificate from `sos`");
+  const Stopwatch reading;
+  const auto [certificate, source] = read_cluster_certificate(request.certificate_file);
+  const DataTable table = read_like(source, request.input_file, request.table, request.control);
+  const double read_seconds = reading.seconds();
+  const Stopwatch checking;
+  const Verdict verdict = [&] {
+    const Watcher watcher(request.control, request.display.quiet);
+    return verify(certificate, table.values.view, request.control);
+  }();
+  if (interrupted()) return print_notice("interrupted; the certificate was not judged");
+  report(request, verdict, to_json(verdict, certificate, source, read_seconds, checking.seconds()), [&] {
+    fmt::print("Accepted.\n");
+    print_wrapped(statement(certificate, {}, source.cluster_names));
+  });
+}
+
+void run(VerifyRequest& request) {
+  check_outputs({request.output_file}, {request.certificate_file, request.input_file});
+  is_cluster_certificate(request.certificate_file) ? verify_clusters(request) : verify_proof(request);
 }
 
 }  // namespace
 
 void add_verify(CLI::App& app) {
-  CLI::App& command = *app.add_subcommand("verify", "Check a certificate in exact arithmetic");
+  CLI::App& command = *app.add_subcommand("verify", "Check a certificate against its problem or its data");
   const auto request = std::make_shared<VerifyRequest>();
-  command.add_option("CERTIFICATE", request->certificate_file, "From `sos --certificate`")
+  command.add_option("CERTIFICATE", request->certificate_file, "From the --certificate of sos, cluster or certify")
       ->required();
-  command.add_option("PROBLEM", request->input_file, "The problem that it is about")->required();
+  command.add_option("INPUT", request->input_file, "The problem or the table that it is about")->required();
   CLI::Option* show = command.add_flag("--show-proof", request->show_proof,
                                        "Print a small proof as a sum of squares");
   add_output(command, request->output_file);
   add_display(command, request->display);
+  add_threads(command, request->control);
+  add_table_options(command, request->table);
   show->excludes("--json");
   command.callback([request] { run(*request); });
 }

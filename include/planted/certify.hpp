@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "planted/cluster_certificate.hpp"
@@ -65,6 +66,9 @@ struct CertifyResult {
 /// rows with missing cells are trimmed. Throws InputError.
 [[nodiscard]] CertifyResult certify(const TensorView& points, std::span<const int> labels,
                                     const CertifyOptions& options = {});
+
+inline constexpr std::string_view no_certificate_statement =
+    "Nothing is guaranteed: the certificate was skipped or interrupted, or a cluster has no row without missing cells.";
 
 /// What the certificate guarantees, or that it guarantees nothing, in plain words. Clusters go by
 /// their numbers unless they have names.

@@ -22,6 +22,9 @@ enum class Covariance {
   full
 };
 
+/// With more degrees of freedom, Student's distribution stands for the Gaussian.
+inline constexpr int most_heavy_freedom = 1000;
+
 struct MixtureComponent {
   int cluster = 0;  ///< -1 for a clump of outliers. A cluster may have several components.
   double weight = 0;
@@ -36,13 +39,14 @@ struct MixtureModel {
   Index width = 0;                  ///< The table's number of columns.
   std::vector<Index> columns = {};  ///< Those that are not constant. The model is on these.
   Covariance covariance = Covariance::tied_spherical;
-  /// Its sum with the number of those columns is even. Above 1,000 the tails are Gaussian in effect.
+  /// Its sum with the number of those columns is even.
   int degrees_of_freedom = 0;
   std::vector<MixtureComponent> components = {};
   double background = 0;            ///< Its weight.
   std::vector<double> ranges = {};  ///< The background's density is one over their product.
 
   [[nodiscard]] int clusters() const;
+  [[nodiscard]] bool has_heavy_tails() const { return degrees_of_freedom <= most_heavy_freedom; }
 };
 
 struct PredictOptions {
@@ -55,6 +59,8 @@ struct Prediction {
   std::vector<int> labels = {};  ///< -1 for an outlier, and for a row with no cell to judge by.
   /// If asked for: row by row, one for each cluster and then one for being an outlier.
   std::vector<double> probabilities = {};
+  std::vector<Index> sizes = {};  ///< Rows in each cluster.
+  Index outliers = 0;
   double seconds = 0;
 };
 

@@ -9,6 +9,7 @@ planted_layer(cluster ON sdp verify SOURCES
   grouping.cpp
   kmeans.cpp
   lines.cpp
+  loss_program.cpp
   missing.cpp
   mixture.cpp
   modeller.cpp
@@ -18,4 +19,5 @@ planted_layer(cluster ON sdp verify SOURCES
   predict.cpp
   sample.cpp
   search.cpp
+  simulate_mixture.cpp
   statement.cpp)

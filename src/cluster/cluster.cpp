@@ -48,6 +48,7 @@ ClusterOptions checked(ClusterOptions options, const Rows& table) {
   if (options.method == ClusterMethod::automatic) {
     require(!options.moment, "a moment is only for the methods sos and sos-literal");
   } else {
+    require(options.weights.empty(), "row weights are only for the method auto");
     options.moment = checked_moment(options, table.count());
   }
   return options;

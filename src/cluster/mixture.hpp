@@ -37,7 +37,7 @@ class Tails {
 
   [[nodiscard]] int exponent() const { return exponent_; }
   [[nodiscard]] int freedom() const { return static_cast<int>((2 * Index{exponent_}) - width_); }
-  [[nodiscard]] bool are_heavy() const { return freedom() <= 1000; }
+  [[nodiscard]] bool are_heavy() const { return freedom() <= most_heavy_freedom; }
   /// The log density at the centre, for a unit covariance on this many columns.
   [[nodiscard]] double log_peak(Index columns) const;
   [[nodiscard]] double entropy() const;

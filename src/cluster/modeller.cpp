@@ -40,6 +40,21 @@ std::vector<Index> varying_columns(const Matrix& points) {
   return columns;
 }
 
+/// A part for each label that some row has. The labels are renumbered to match.
+Mixture mixture_of_labels(const Sample& sample, std::vector<int>& labels, Covariance family, Tails tails) {
+  const int greatest = std::ranges::max(labels);
+  require(greatest >= 0, "the program placed no point in any cluster; use the method auto");
+  Tallies tallies{{}, static_cast<double>(std::ranges::count(labels, -1))};
+  for (const std::vector<Index>& rows : rows_by_label(labels, greatest + 1)) {
+    if (rows.empty()) continue;
+    for (const Index row : rows) labels[row] = static_cast<int>(tallies.parts.size());
+    tallies.parts.push_back(tally_of(sample.points(rows, Eigen::all), sample.weights(rows), is_dense(family)));
+  }
+  Mixture mixture = estimate(tallies, family, tails, sample);
+  for (int cluster = 0; Part& part : mixture.parts) part.cluster = cluster++;
+  return mixture;
+}
+
 }  // namespace
 
 Modeller::Modeller(const Rows& table, const ClusterOptions& options, Monitor& monitor)
@@ -125,7 +140,20 @@ bool Modeller::search_among_outliers(std::span<const int> labels) {
 }
 
 std::pair<SosProgramReport, std::vector<int>> Modeller::round_pseudoexpectation() {
-  return {};
+  const Fitter fitter(sample(), options_, monitor_);
+  SosTask task{filled_, fitter.labels(fitter.assess(*mixture_, Sums::none)), model().clusters(),
+               *options_.moment, options_.seed};
+  for (int& label : task.pilot) label = label == mixture_->size() ? -1 : mixture_->parts[label].cluster;
+  const SosRounding rounding = options_.method == ClusterMethod::sos ? round_pairwise(task, monitor_)
+                                                                     : round_literal(task, monitor_);
+  SosProgramReport report{rounding.converged, rounding.size, rounding.bound, rounding.steps, {},
+                          {rounding.comembership.data(), rounding.comembership.data() + rounding.comembership.size()}};
+  for (const Index place : rounding.rows) report.rows.push_back(draw_.rows[place]);
+  std::vector<int> labels = rounding.labels;
+  const Sample solved(filled_(rounding.rows, Eigen::all), Vector::Ones(std::ssize(labels)), scales_);
+  mixture_ = mixture_of_labels(solved, labels, mixture_->family, mixture_->tails);
+  if (solved.count < filled_.rows()) mixture_ = refit(*mixture_, sample(), options_, monitor_);
+  return {std::move(report), std::move(labels)};
 }
 
 MixtureModel Modeller::model() const {

@@ -102,6 +102,8 @@ Prediction predict(const MixtureModel& model, const TensorView& points, const Pr
     with_threads(options.control.threads, [&] {
       prediction = label_rows(model, Rows(points), options.probabilities, monitor, true);
     });
+    prediction.sizes.resize(model.clusters());
+    for (const int label : prediction.labels) ++(label < 0 ? prediction.outliers : prediction.sizes[label]);
   } catch (const Cancelled&) {
     prediction.status = Status::cancelled;
   }

@@ -1,13 +1,12 @@
 #include "planted/sos_documents.hpp"
 
-#include "io/json.hpp"
+#include "io/verdict.hpp"
 
 namespace planted {
 namespace {
 
 constexpr std::string_view result_format = "planted.sos";
 constexpr std::string_view certificate_format = "planted.sos-certificate";
-constexpr std::string_view verdict_format = "planted.verify";
 constexpr int sos_version = 1;
 
 Json exact_bound(const SosCertificate& certificate) {
@@ -150,22 +149,11 @@ std::string to_json(const SosResult& result, double read_seconds,
 
 std::string to_json(const Verdict& verdict, const SosCertificate& certificate, double read_seconds,
                     double solve_seconds) {
-  Json document{{"format", verdict_format},
-                {"version", sos_version},
-                {"status", name_of(Status::done)},
-                {"settings", Json::object()},
-                {"accepted", verdict.accepted}};
-  if (verdict.accepted) {
-    document["goal"] = name_of(certificate.problem.objective.goal);
-    document["outcome"] =
-        name_of(certificate.bound ? Outcome::proven_bound : Outcome::proven_infeasible);
-    document["bound_exact"] = exact_bound(certificate);
-    document["degree"] = verdict.degree;
-  } else {
-    document["reason"] = verdict.reason;
-  }
-  document["seconds"] = {{"read", read_seconds}, {"solve", solve_seconds}};
-  return document.dump(2) + '\n';
+  const Json findings{{"goal", name_of(certificate.problem.objective.goal)},
+                      {"outcome", name_of(certificate.bound ? Outcome::proven_bound : Outcome::proven_infeasible)},
+                      {"bound_exact", exact_bound(certificate)},
+                      {"degree", verdict.degree}};
+  return verdict_document(verdict, findings, read_seconds, solve_seconds);
 }
 
 }  // namespace planted

@@ -1,6 +1,7 @@
 planted_layer(verify ON poly SOURCES
   cluster_checker.cpp
   cluster_verdict.cpp
+  loss_checker.cpp
   mixing.cpp
   profiles.cpp
   rounding_error.cpp

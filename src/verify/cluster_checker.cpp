@@ -64,7 +64,7 @@ void ClaimChecker::bound_rivals_of(Index main, const Profiles& profiles, const C
     pairs.emplace_back(own, profiles.of(other, main), gap, spread,
                        std::array{static_cast<double>(members_[main].size()),
                                   static_cast<double>(members_[other].size()),
-                                  static_cast<double>(guarantee_.least_sizes[main])});
+                                  static_cast<double>(guarantee_.least_sizes[main])}, main < other);
     separations_(other, main) = std::fmax(0, gap.length / spread[0]);
     errors_[main] = std::fmax(errors_[main], (own.error + gap.error) / (gap.length + spread[0]));
   }

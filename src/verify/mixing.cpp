@@ -48,14 +48,17 @@ double least_main_share(Vector shares) {
 }  // namespace
 
 PairMixing::PairMixing(const Profile& main, const Profile& other, const Gap& gap,
-                       const ByOrder& spread, const std::array<double, 3>& sizes)
-    : main_(main.counts), other_(other.counts), size_(sizes[2]) {
+                       const ByOrder& spread, const std::array<double, 3>& sizes, bool ascends)
+    : main_(main.counts), other_(other.counts), size_(sizes[2]), ascends_(ascends) {
   // On the computed positions, a rival's spread about its exact mean is at most this.
-  const ByOrder allowed = spread + (main.error + other.error + gap.error);
+  const double error = main.error + other.error + gap.error;
+  const ByOrder allowed = spread + error;
   const ByOrder own = roots_of(((sizes[0] * main.moments) + (sizes[1] * other.moments)) / size_);
   const bool is_sound = gap.length > 1e-30 && gap.length < 1e30 && (allowed + own < 1e30).all();
   const auto bins = static_cast<double>(main_.size());
-  budget_ = size_ * (1 + margin) * powers_of(allowed * (bins / (2 * gap.length))).max(1e-200);
+  spread_ = allowed * (bins / (2 * gap.length));
+  error_ = error * (bins / (2 * gap.length));
+  budget_ = size_ * (1 + margin) * powers_of(spread_).max(1e-200);
   clearance_ = inverse_roots(powers_of((allowed + own) / gap.length).max(1e-200) * (1 + margin));
   if (is_sound) return;
   budget_.setConstant(INFINITY);
@@ -83,6 +86,23 @@ double PairMixing::share_about(Index first, Index last, double main_share) const
   return taken / size_ * (1 + margin);
 }
 
+// The rival's points in the main cluster have a mean no further on than that of the cluster's
+// foremost ones. By Hoelder's inequality the rest, a share 1 - p, move it on by at most
+// spread (1 - p)^(1 - 1 / order) / p.
+std::pair<Index, Index> PairMixing::mean_bins(const Need& need) const {
+  const Index last = std::ssize(main_) - 1;
+  const auto count_at = [&](Index step) { return main_[ascends_ ? step : last - step]; };
+  if (count_at(last) > 0) return {0, last};
+  const double held = need.main_share * size_ * (1 - margin);
+  double needed = held;
+  double sum = 0;
+  for (Index step = last; step >= 0 && needed > 0; needed -= count_at(step--))
+    sum += std::min<double>(count_at(step), needed) * static_cast<double>(step + 1);
+  const double pull = (spread_ * need.rest_powers).minCoeff() / need.main_share;
+  const auto reach = static_cast<Index>(std::min<double>(((sum / held) + pull + error_) * (1 + margin), last));
+  return ascends_ ? std::pair<Index, Index>(0, reach) : std::pair(last - reach, last);
+}
+
 /// Branch and bound over the place of the rival's mean. `share` is the bound for these bins.
 void PairMixing::explore(Index first, Index last, double share, const Need& need, double& attained,
                          double& bound) const {
@@ -105,7 +125,8 @@ double PairMixing::most_share(const Need& need) const {
   if (closed <= need.negligible || main_.empty() || !budget_.allFinite()) return closed;
   double attained = 0;
   double bound = 0;
-  explore(0, std::ssize(main_) - 1, INFINITY, need, attained, bound);
+  const auto [first, last] = mean_bins(need);
+  explore(first, last, share_about(first, last, need.main_share), need, attained, bound);
   return std::min(closed, bound);
 }
 
@@ -124,6 +145,7 @@ Purity purity_of(const std::vector<PairMixing>& pairs, Index size) {
     // A rival has at most size / share points, so below this it holds less than one.
     const double none = share / static_cast<double>(size) * (1 - margin);
     const PairMixing::Need need{share, inverse_roots(ByOrder::Constant(share)),
+ Eigen::pow(1 - share, 1 - (1 / ByOrder(2, 4, 6, 8))),
                                 std::max(none, tolerance * (1 - share) / others / 4),
                                 std::min(0.5, 1 - share), tolerance};
     for (Index other = 0; other < purity.shares.size(); ++other) {

@@ -165,7 +165,7 @@ Profiles::Profiles(const Rows& table, const std::vector<std::vector<Index>>& mem
         const ByOrder spread = profile.spread();
         const std::scoped_lock lock(widening);
         auto widest = widest_.col(pass.places()[line]);
-        widest = spread.isNaN().select(INFINITY, widest.max(spread));
+        widest = widest.max(spread);
       }
       if (line + 1 < clusters_) own_[(cluster * (clusters_ - 1)) + line] = std::move(profile);
     }

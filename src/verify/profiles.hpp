@@ -25,7 +25,10 @@ struct Profile {
   std::vector<int> counts = {};
 
   /// Bounds on the roots of the exact central moments.
-  [[nodiscard]] ByOrder spread() const { return roots_of(moments) + drift + (2 * error); }
+  [[nodiscard]] ByOrder spread() const {
+    const ByOrder roots = roots_of(moments) + drift + (2 * error);
+    return roots.isNaN().select(INFINITY, roots);
+  }
 };
 
 /// The exact one is within `error`.

@@ -1,0 +1,79 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <filesystem>
+#include <memory>
+
+#include "cluster_options.hpp"
+#include "cluster_summary.hpp"
+#include "commands.hpp"
+#include "options.hpp"
+#include "outputs.hpp"
+#include "planted/files.hpp"
+#include "terminal.hpp"
+
+namespace planted::cli {
+namespace {
+
+struct CertifyRequest {
+  std::string file;
+  std::string labels_file;
+  std::optional<std::string> label_column;
+  TableOptions table;
+  CertifyOptions options;
+  std::optional<std::string> certificate_file;
+  std::optional<std::string> output_file;
+  Display display;
+};
+
+/// As a coordinate, the labels would certify themselves.
+void leave_out_labels(CertifyRequest& request) {
+  std::error_code absent;
+  if (!std::filesystem::equivalent(request.file, request.labels_file, absent) || !request.table.columns.empty()) return;
+  request.table.ignore.push_back(request.label_column.value_or("label"));
+}
+
+void run(CertifyRequest& request) {
+  check_outputs({request.output_file, request.certificate_file}, {request.file, request.labels_file});
+  const Stopwatch reading;
+  LabelList labels = read_labels(request.labels_file, request.label_column);
+  leave_out_labels(request);
+  const DataTable table = read_points(request.file, request.table, request.options.control);
+  const double read_seconds = reading.seconds();
+
+  const CertifyResult result = [&] {
+    const Watcher watcher(request.options.control, request.display.quiet);
+    return certify(table.values.view, labels.labels, request.options);
+  }();
+  Naming naming = naming_for(table, request.table);
+  naming.cluster_names = std::move(labels.names);
+  const std::string document = to_json(result, naming, read_seconds);
+  if (request.display.json) {
+    fmt::print("{}", document);
+  } else if (!request.display.quiet) {
+    fmt::print("{}\n", describe_table(request.file, table));
+    print_certification(result, naming);
+  }
+  if (request.output_file) write_text(*request.output_file, document);
+  write_certificate(request.certificate_file, result.certification, naming);
+}
+
+}  // namespace
+
+void add_certify(CLI::App& app) {
+  CLI::App& command = *app.add_subcommand("certify", "Say what is guaranteed about anybody's clustering");
+  const auto request = std::make_shared<CertifyRequest>();
+  command.add_option("FILE", request->file, "CSV or .npy, with a row for each point")->required();
+  command.add_option("--labels", request->labels_file, "CSV or .npy, with each row's cluster; -1 is an outlier")
+      ->type_name("FILE")->required();
+  command.add_option("--label-column", request->label_column, "In that file (default: its only one, or `label`)")->type_name("COLUMN");
+  add_output(command, request->output_file);
+  add_time_limit(command, request->options.control);
+  add_threads(command, request->options.control);
+  add_display(command, request->display);
+  add_table_options(command, request->table);
+  add_certificate_options(command, request->certificate_file, request->options.certificate);
+  command.callback([request] { run(*request); });
+}
+
+}  // namespace planted::cli
