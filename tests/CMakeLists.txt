@@ -4,6 +4,7 @@ include(GoogleTest)
 add_executable(planted_tests
   cli/recover_test.cpp
   cli/sos_test.cpp
+  cluster/sos_methods_test.cpp
   core/random_test.cpp
   io/documents_test.cpp
   io/npy_test.cpp
@@ -23,7 +24,8 @@ add_executable(planted_tests
   support/shell.cpp
   tensor/noise_test.cpp
   tensor/table_test.cpp
-  verify/checker_test.cpp)
+  verify/checker_test.cpp
+  verify/overlap_test.cpp)
 target_include_directories(planted_tests PRIVATE .)
 # Linking a layer for its headers would also add its objects a second time.
 target_include_directories(planted_tests PRIVATE

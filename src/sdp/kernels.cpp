@@ -1,5 +1,6 @@
 #include "sdp/kernels.hpp"
 
+#include <array>
 #include <numbers>
 
 #undef HWY_TARGET_INCLUDE
@@ -115,6 +116,42 @@ void combine_columns(const FloatColumns& columns, const float* weights, float* o
   }
 }
 
+Tail tail_above(const double* values, Index count, double level) {
+  const Doubles tag;
+  const auto lanes = static_cast<Index>(hn::Lanes(tag));
+  auto sums = hn::Zero(tag);
+  auto counts = sums;
+  Index at = 0;
+  for (; at + lanes <= count; at += lanes) {
+    const auto some = hn::LoadU(tag, values + at);
+    const auto above = hn::Gt(some, hn::Set(tag, level));
+    sums = hn::Add(sums, hn::IfThenElseZero(above, some));
+    counts = hn::Add(counts, hn::IfThenElseZero(above, hn::Set(tag, 1)));
+  }
+  Tail tail{hn::GetLane(hn::SumOfLanes(tag, sums)), hn::GetLane(hn::SumOfLanes(tag, counts))};
+  for (; at < count; ++at) {
+    if (values[at] > level) tail = {tail.sum + values[at], tail.count + 1};
+  }
+  return tail;
+}
+
+void add_even_powers(const double* values, Index count, double centre, const double* c,
+                     double* sums) {
+  const std::array rates{c[0], c[1], c[2], c[3]};
+  const auto add = [&](auto tag, Index at) HWY_ATTR {
+    const auto gap = hn::Sub(hn::LoadU(tag, values + at), hn::Set(tag, centre));
+    const auto square = hn::Min(hn::Mul(gap, gap), hn::Set(tag, 1));
+    auto sum = hn::Set(tag, rates[3]);
+    for (int power = 2; power >= 0; --power)
+      sum = hn::MulAdd(sum, square, hn::Set(tag, rates[power]));
+    hn::StoreU(hn::MulAdd(sum, square, hn::LoadU(tag, sums + at)), tag, sums + at);
+  };
+  const auto lanes = static_cast<Index>(hn::Lanes(Doubles()));
+  Index at = 0;
+  for (; at + lanes <= count; at += lanes) add(Doubles(), at);
+  for (; at < count; ++at) add(hn::CappedTag<double, 1>(), at);
+}
+
 }  // namespace
 }  // namespace planted::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -125,6 +162,8 @@ namespace planted {
 HWY_EXPORT(multiply_panel);
 HWY_EXPORT(dot_columns);
 HWY_EXPORT(combine_columns);
+HWY_EXPORT(tail_above);
+HWY_EXPORT(add_even_powers);
 
 void multiply_panel(const double* packed, Index side, const double* panel, double* out) {
   HWY_DYNAMIC_DISPATCH(multiply_panel)(packed, side, panel, out);
@@ -135,6 +174,13 @@ void dot_columns(const FloatColumns& columns, const float* first, const float* s
 }
 void combine_columns(const FloatColumns& columns, const float* weights, float* out) {
   HWY_DYNAMIC_DISPATCH(combine_columns)(columns, weights, out);
+}
+Tail tail_above(const double* values, Index count, double level) {
+  return HWY_DYNAMIC_DISPATCH(tail_above)(values, count, level);
+}
+void add_even_powers(const double* values, Index count, double centre, const double* c,
+                     double* sums) {
+  HWY_DYNAMIC_DISPATCH(add_even_powers)(values, count, centre, c, sums);
 }
 
 }  // namespace planted

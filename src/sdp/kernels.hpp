@@ -25,6 +25,18 @@ void dot_columns(const FloatColumns& columns, const float* first, const float* s
 /// Writes the columns' sum with these weights.
 void combine_columns(const FloatColumns& columns, const float* weights, float* out);
 
+struct Tail {
+  double sum;
+  double count;
+};
+
+/// Of the values that are above the level.
+Tail tail_above(const double* values, Index count, double level);
+
+/// Adds c[0] s + c[1] s^2 + c[2] s^3 + c[3] s^4 to each sum, for s = min(1, (value - centre)^2).
+void add_even_powers(const double* values, Index count, double centre, const double* c,
+                     double* sums);
+
 /// Lengths of FloatColumns are multiples of this.
 inline constexpr Index column_padding = 64;
 

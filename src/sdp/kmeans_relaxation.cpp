@@ -18,12 +18,6 @@ void centre(const Vector& packed, Index side, double offset, Vector& centred) {
   }
 }
 
-Blocks one_block(Index side) {
-  Blocks blocks;
-  blocks.add(side);
-  return blocks;
-}
-
 /// The simple set is the nonnegative matrices. The rest is 1 1' / n plus a centred matrix of trace
 /// k - 1.
 class KmeansSplitting final : public Splitting {
@@ -31,7 +25,7 @@ class KmeansSplitting final : public Splitting {
   KmeansSplitting(const Matrix& points, Index k)
       : side_(points.rows()),
         k_(k),
-        cone_(one_block(side_), k - 1),
+        cone_(Blocks(side_), k - 1),
         cost_(packed_size(side_)),
         uniform_(pack(Matrix::Constant(side_, side_, 1.0 / side_))) {
     const Matrix columns = points.transpose();

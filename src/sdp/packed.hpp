@@ -38,6 +38,9 @@ void pack_outer(const MatrixView& factor, Eigen::Ref<Vector> packed);
 /// The layout of a block-diagonal matrix, whose blocks are packed one after another.
 class Blocks {
  public:
+  Blocks() = default;
+  explicit Blocks(Index side) { add(side); }
+
   void add(Index side) {
     sides_.push_back(side);
     starts_.push_back(size() + packed_size(side));

@@ -11,7 +11,6 @@ namespace {
 constexpr Index piece_length = 4096;
 constexpr Index steps_between_assessments = 5;
 constexpr Index first_intervention = 20;
-constexpr Index most_steps = 100'000;
 constexpr double trial_share = 0.08;
 constexpr double work_per_entry = 1.5e-8;
 
@@ -31,7 +30,7 @@ Eigen::Array2d norms_over_pieces(Index size, const Visit& visit) {
 
 }  // namespace
 
-DouglasRachford::DouglasRachford(Splitting& splitting)
+DouglasRachford::DouglasRachford(Splitting& splitting, std::optional<double> penalty)
     : splitting_(splitting),
       next_adaptation_(first_intervention),
       next_rounding_(first_intervention / 2) {
@@ -40,8 +39,8 @@ DouglasRachford::DouglasRachford(Splitting& splitting)
   // Costs are of size about 1, but the equalities may leave them no gradient.
   first_dual_norm_ = std::max(gradient.norm(), 1e-2 / first_primal_norm_);
   // The solution is usually much longer than the centre, and a low penalty keeps the rank low.
-  penalty_ = 0.05 * first_dual_norm_ / first_primal_norm_;
-  state_ = centre - gradient / penalty_;
+  penalty_ = penalty.value_or(0.05 * first_dual_norm_ / first_primal_norm_);
+  state_ = penalty ? centre : centre - gradient / penalty_;
   for (Vector* vector : {&projected_, &residual_, &dual_}) vector->resize(state_.size());
   anderson_.emplace(state_.size());
   evaluate();
@@ -123,7 +122,7 @@ bool DouglasRachford::is_hopeless(const Accuracy& accuracy, double budget, Monit
   if (work > trial_share * budget && !(whole_work < budget / 2) &&
       (least_missing_.back() > 3 || work > budget / 2))
     return true;
-  return steps_ >= most_steps || (steps_ > 3000 && gained < 0.03);
+  return steps_ >= accuracy.most_steps || (steps_ > 3000 && gained < 0.03);
 }
 
 /// The penalty converts between the primal and the dual. The rule is the geometric mean of the

@@ -23,6 +23,7 @@ struct Accuracy {
   bool positive_suffices = false;
   /// Also end, as infeasible, once the residual stands still while only the dual moves.
   bool heeds_suspicion = false;
+  Index most_steps = 100'000;  ///< End as stalled at the first assessment after this many.
 
   [[nodiscard]] double allowed(double value) const {
     return tolerance * std::max(std::abs(value), floor);
@@ -63,7 +64,8 @@ class Splitting {
 
 class DouglasRachford {
  public:
-  explicit DouglasRachford(Splitting& splitting);
+  /// Given a first penalty, it starts at the splitting's matrix itself, with a dual of zero.
+  explicit DouglasRachford(Splitting& splitting, std::optional<double> penalty = {});
 
   /// May be called again to go on. The budget is what another method would take, in seconds on a
   /// nominal core: the solve counts as stalled once it is not on course to beat that.

@@ -23,6 +23,9 @@ struct OverlapQuestion {
   std::vector<SpreadLimit> limits;
 };
 
+/// For each power, a positive bound on a rival's mean of (x_i - x_j)^power over its ordered pairs.
+std::array<double, 4> pair_moment_bounds(const SpreadLimit& limit);
+
 /// A lower bound, for every rival, on the sum over the clusters of the square of the rival's share
 /// in each. It allows for rounding and holds for any multipliers; bad ones give 0.
 double check_overlap(const OverlapQuestion& question, std::span<const double> multipliers);
