@@ -12,6 +12,7 @@ namespace planted {
 namespace {
 
 constexpr Index most_program_points = 600;
+constexpr Index least_thinned_size = 20;
 constexpr Index most_program_axes = 32;
 constexpr Index most_whitened_columns = 256;
 
@@ -75,7 +76,8 @@ std::vector<Index> balanced_sample(const std::vector<std::vector<Index>>& groups
     return std::min(std::ssize(group),
                     &group == &groups.back() ? std::min(quota, smallest) / 2 : quota);
   };
-  Index quota = most_program_points;
+  // A cluster much larger than the sets would fall into several, and draw weight from the others.
+  Index quota = std::clamp(2 * smallest, least_thinned_size, most_program_points);
   for (;; --quota) {
     Index total = 0;
     for (const auto& group : groups) total += taken(group, quota);

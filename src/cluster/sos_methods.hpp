@@ -29,7 +29,8 @@ struct SosRounding {
   bool converged;
 };
 
-/// The pairwise program, on at most 600 of the points.
+/// The pairwise program, on at most 600 of the points. Even a small task loses some if its pilot
+/// clusters differ much in size.
 SosRounding round_pairwise(const SosTask& task, Monitor& monitor);
 
 /// Throws InputError, naming the other method, if Hopkins' program would be too large.

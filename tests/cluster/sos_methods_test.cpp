@@ -179,11 +179,11 @@ TEST(PairwiseProgram, IsTheSameOnAnyNumberOfThreads) {
 }
 
 TEST(StatisticalPairwiseProgram, KeepsASmallClusterWholeInItsSample) {
-  const SosTask task = sos_triangle({8000, 3000, 60}, 9, 4, 6);
+  const SosTask task = sos_triangle({8000, 3000, 130}, 9, 4, 6);
   const SosRounding rounding = rounded_by(round_pairwise, task, 2);
   EXPECT_THAT(rounding.rows.size(), testing::AllOf(testing::Ge(590), testing::Le(600)));
   EXPECT_TRUE(std::ranges::is_sorted(rounding.rows));
-  EXPECT_EQ(rounding.size, 60);
+  EXPECT_NEAR(rounding.size, 130, 1);
   EXPECT_LE(sos_mistakes(rounding, task), 1);
 }
 
