@@ -97,7 +97,7 @@ double TensorMisfit::expected() const {
 /// One unknown for each set of up to twice the moment's degree, and a last for the bound's slack.
 Program TensorMisfit::program(double bound) const {
   const Index points = products_.rows();
-  const Index most = std::min<Index>(2 * moment_, size_);
+  const Index most = std::min(2 * Index{moment_}, size_);
   const SmallSets unknowns(points, most);
   const Index slack = std::ssize(unknowns.sets);
   Program program;

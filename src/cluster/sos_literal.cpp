@@ -24,11 +24,11 @@ std::vector<Index> neighbourhood_of(const Matrix& squares, Index point, Index si
 /// Of a measure of each point's neighbourhood, the value that this many are below.
 template <class Measure>
 double ranked_neighbourhood(const Matrix& squares, Index size, Index rank, const Measure& measure) {
-  Vector values(squares.rows());
-  for (Index point = 0; point < values.size(); ++point)
+  std::vector<double> values(squares.rows());
+  for (Index point = 0; point < squares.rows(); ++point)
     values[point] = measure(neighbourhood_of(squares, point, size));
-  std::sort(values.begin(), values.end());
-  return values[std::min(rank, values.size() - 1)];
+  std::ranges::sort(values);
+  return values[std::min(rank, squares.rows() - 1)];
 }
 
 /// The others could take next to no weight, but a slightly negative one would buy much slack.

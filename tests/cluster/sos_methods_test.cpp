@@ -181,7 +181,7 @@ TEST(PairwiseProgram, IsTheSameOnAnyNumberOfThreads) {
 TEST(StatisticalPairwiseProgram, KeepsASmallClusterWholeInItsSample) {
   const SosTask task = sos_triangle({8000, 3000, 130}, 9, 4, 6);
   const SosRounding rounding = rounded_by(round_pairwise, task, 2);
-  EXPECT_THAT(rounding.rows.size(), testing::AllOf(testing::Ge(590), testing::Le(600)));
+  EXPECT_THAT(rounding.rows.size(), ::testing::AllOf(::testing::Ge(590), ::testing::Le(600)));
   EXPECT_TRUE(std::ranges::is_sorted(rounding.rows));
   EXPECT_NEAR(rounding.size, 130, 1);
   EXPECT_LE(sos_mistakes(rounding, task), 1);
@@ -199,8 +199,8 @@ TEST(SosMethods, RefuseWhatTheyCannotSolve) {
   EXPECT_THROW(round_pairwise(sos_triangle({5, 5}, 6, 3), monitor), InputError);
   EXPECT_THROW(check_literal_size(10, 6), InputError);
   EXPECT_THAT([] { check_literal_size(100, 2); },
-              testing::ThrowsMessage<InputError>(
-                  testing::AllOf(testing::HasSubstr("4950"), testing::HasSubstr("--method sos"))));
+              ::testing::ThrowsMessage<InputError>(::testing::AllOf(
+                  ::testing::HasSubstr("4950"), ::testing::HasSubstr("--method sos"))));
   EXPECT_THROW(round_literal(sos_triangle({7, 7}, 6, 4), monitor), InputError);
 }
 

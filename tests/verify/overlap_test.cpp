@@ -25,9 +25,10 @@ OverlapQuestion overlap_question(int points, int clusters, double distance, std:
   for (int point = 0; point < points; ++point) question.labels.push_back(point % clusters);
   for (int direction = 1; direction < clusters; ++direction) {
     SpreadLimit limit{.positions = {}, .error = 0, .bounds = {}};
-    for (const int label : question.labels)
+    for (const int label : question.labels) {
       limit.positions.push_back((distance * ((label + direction) % clusters)) -
                                 std::log1p(-0.95 * random.uniform()));
+    }
     auto bounds = Eigen::Array4d::Map(limit.bounds.data());
     for (int label = 0; label < clusters; ++label) {
       const auto all = Eigen::ArrayXd::Map(limit.positions.data(), points);
