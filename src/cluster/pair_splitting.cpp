@@ -56,6 +56,7 @@ void PairSplitting::project(const Vector& state, Vector& projected, bool exactly
 }
 
 void PairSplitting::fit(Vector& matrix, double penalty) {
+  penalty_ = penalty;
   const double stiffness = penalty + (is_linear() ? 0 : 1);
   minimise(penalty * matrix.reshaped(side_, side_), stiffness, later_evaluations);
   matrix = fitted_.reshaped();
@@ -104,11 +105,18 @@ double PairSplitting::value() const {
   return is_linear() ? cost_.cwiseProduct(fitted_).sum() : fitted_.squaredNorm() / 2;
 }
 
-/// A solution has the size as its trace.
+/// The fit minimises cost - <dual, M>, and what is left is to make the dual positive semidefinite.
 double PairSplitting::bound(const Vector& dual) const {
-  const auto whole = dual.reshaped(side_, side_);
-  const double least = eigenvalues((whole + whole.transpose()) / 2)[side_ - 1];
-  return value() - dual.dot(fitted_.reshaped()) + (size_ * least) - (size_ * size_ * imbalance_);
+  const auto fit = fitted_.reshaped();
+  const double reached = value() - (size_ * size_ * imbalance_);
+  if (is_linear()) {
+    const auto whole = dual.reshaped(side_, side_);
+    return reached - dual.dot(fit) +
+           (size_ * eigenvalues((whole + whole.transpose()) / 2).minCoeff());
+  }
+  // The cone's own dual is, and under a square the change to it costs only its square.
+  const Vector change = penalty_ * (fit - projected_);
+  return reached - std::max((dual + change).dot(fit), 0.0) - (change.squaredNorm() / 2);
 }
 
 }  // namespace planted

@@ -68,6 +68,7 @@ class PairSplitting final : public Splitting {
   Vector multipliers_;  ///< The roots, and then that of the sum of all entries.
   Matrix fitted_;
   Vector projected_;
+  double penalty_ = 0;
   double accuracy_ = 0;   ///< That the search aims for.
   double imbalance_ = 0;  ///< What the search's last gradient may be worth, over size^2.
 };

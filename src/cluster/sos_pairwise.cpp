@@ -23,7 +23,7 @@ SosRounding round_pairwise(const SosTask& task, Monitor& monitor) {
     const TensorLimit limit(frame.reduced, task.moment, frame.pilot, frame.size);
     PairSplitting splitting(limit, count, frame.size);
     DouglasRachford iteration(splitting, 3);
-    rounding.converged = iteration.run({.tolerance = 3e-3, .floor = 0, .most_steps = 500}, INFINITY,
+    rounding.converged = iteration.run({.tolerance = 2e-3, .floor = 0, .most_steps = 500}, INFINITY,
                                        monitor) == Ending::solved;
     rounding.comembership = (splitting.fitted() + splitting.fitted().transpose()) / 2;
     rounding.bound = limit.bound();

@@ -109,11 +109,15 @@ Vector TensorLimit::even_roots() const { return Blocks(whitener_.rows()).identit
 
 Matrix TensorLimit::prices(const Vector& roots, Index first, Index count) const {
   const Matrix mixes = product(whitener_, unpack(roots, whitener_.rows()));
+  // Monomials of degree 1 can be mixed before the points are paired, which is much quicker.
+  const Matrix mixed = monomials_[0].size() == 1 ? product(points_, mixes) : Matrix();
   Matrix prices = Matrix::Zero(points_.rows(), count);
-  for (Index column = 0; column < count; ++column) {
-    const Matrix terms =
-        product(monomials_of(points_.rowwise() - points_.row(first + column)), mixes);
-    for (const auto& term : terms.colwise()) prices.col(column) += term.cwiseAbs2();
+  for (Index point = first; point < first + count; ++point) {
+    auto price = prices.col(point - first).array();
+    for (const auto& axis : mixed.colwise()) price += (axis.array() - axis[point]).square();
+    if (mixed.size() > 0) continue;
+    const Matrix terms = product(monomials_of(points_.rowwise() - points_.row(point)), mixes);
+    for (const auto& term : terms.colwise()) price += term.array().square();
   }
   return prices.cwiseProduct(factors_.middleCols(first, count));
 }
