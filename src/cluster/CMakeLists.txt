@@ -1,4 +1,5 @@
 planted_layer(cluster ON sdp verify SOURCES
+  capped_column.cpp
   certifier.cpp
   climber.cpp
   cluster.cpp
@@ -9,15 +10,24 @@ planted_layer(cluster ON sdp verify SOURCES
   grouping.cpp
   kmeans.cpp
   lines.cpp
+  literal_program.cpp
   loss_program.cpp
   missing.cpp
   mixture.cpp
   modeller.cpp
   moves.cpp
+  overlap_program.cpp
+  pair_splitting.cpp
   partition.cpp
   posterior.cpp
   predict.cpp
+  quasi_newton.cpp
   sample.cpp
   search.cpp
   simulate_mixture.cpp
-  statement.cpp)
+  sos_frame.cpp
+  sos_literal.cpp
+  sos_pairwise.cpp
+  sos_rounding.cpp
+  statement.cpp
+  tensor_limit.cpp)

@@ -144,6 +144,7 @@ std::pair<SosProgramReport, std::vector<int>> Modeller::round_pseudoexpectation(
   SosTask task{filled_, fitter.labels(fitter.assess(*mixture_, Sums::none)), model().clusters(),
                *options_.moment, options_.seed};
   for (int& label : task.pilot) label = label == mixture_->size() ? -1 : mixture_->parts[label].cluster;
+  monitor_.begin_stage("solving");
   const SosRounding rounding = options_.method == ClusterMethod::sos ? round_pairwise(task, monitor_)
                                                                      : round_literal(task, monitor_);
   SosProgramReport report{rounding.converged, rounding.size, rounding.bound, rounding.steps, {},

@@ -197,13 +197,16 @@ DataTable text_columns(const MappedFile& text, const TableOptions& options) {
 }  // namespace
 
 DataTable read_table(const std::filesystem::path& path, const TableOptions& options) {
-  return naming_file(path, map_or_copy(path), [&](const MappedFile& file) {
+  const auto parse = [&](const MappedFile& file) {
     if (!is_npy(file)) return text_columns(decode_text(file, options.encoding), options);
     const Tensor array = npy_table(file);
     const ColumnChoice choice = choose_columns({array.view.shape[1]}, options);
     return std::visit([&](const auto* entries) { return array_columns(array, entries, choice); },
                       array.view.data);
-  });
+  };
+  DataTable table;
+  with_threads(options.threads, [&] { table = naming_file(path, map_or_copy(path), parse); });
+  return table;
 }
 
 }  // namespace planted

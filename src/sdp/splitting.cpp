@@ -30,7 +30,7 @@ Eigen::Array2d norms_over_pieces(Index size, const Visit& visit) {
 
 }  // namespace
 
-DouglasRachford::DouglasRachford(Splitting& splitting)
+DouglasRachford::DouglasRachford(Splitting& splitting, std::optional<double> penalty)
     : splitting_(splitting),
       next_adaptation_(first_intervention),
       next_rounding_(first_intervention / 2) {
@@ -39,8 +39,8 @@ DouglasRachford::DouglasRachford(Splitting& splitting)
   // Costs are of size about 1, but the equalities may leave them no gradient.
   first_dual_norm_ = std::max(gradient.norm(), 1e-2 / first_primal_norm_);
   // The solution is usually much longer than the centre, and a low penalty keeps the rank low.
-  penalty_ = 0.05 * first_dual_norm_ / first_primal_norm_;
-  state_ = centre - gradient / penalty_;
+  penalty_ = penalty.value_or(0.05 * first_dual_norm_ / first_primal_norm_);
+  state_ = penalty ? centre : centre - gradient / penalty_;
   for (Vector* vector : {&projected_, &residual_, &dual_}) vector->resize(state_.size());
   anderson_.emplace(state_.size());
   evaluate();

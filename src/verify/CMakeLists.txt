@@ -3,6 +3,7 @@ planted_layer(verify ON poly SOURCES
   cluster_verdict.cpp
   loss_checker.cpp
   mixing.cpp
+  overlap_checker.cpp
   profiles.cpp
   rounding_error.cpp
   sos_checker.cpp)
