@@ -2,8 +2,11 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_executable(planted_tests
+  cli/cluster_test.cpp
   cli/recover_test.cpp
   cli/sos_test.cpp
+  cluster/cluster_test.cpp
+  cluster/predict_test.cpp
   cluster/simulate_mixture_test.cpp
   cluster/sos_methods_test.cpp
   core/random_test.cpp
@@ -21,12 +24,14 @@ add_executable(planted_tests
   spike/recover_test.cpp
   spike/simulate_test.cpp
   support/arrays.cpp
+  support/points.cpp
   support/problems.cpp
   support/scratch.cpp
   support/shell.cpp
   tensor/noise_test.cpp
   tensor/table_test.cpp
   verify/checker_test.cpp
+  verify/cluster_certificate_test.cpp
   verify/loss_test.cpp
   verify/overlap_test.cpp)
 target_include_directories(planted_tests PRIVATE .)

@@ -1,0 +1,212 @@
+#include "planted/cluster.hpp"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "support/arrays.hpp"
+#include "support/points.hpp"
+
+namespace planted::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+ClusterResult searched(const Labelled& data, ClusterOptions options = {}) {
+  options.certificate.reset();
+  return cluster(data.view(), options);
+}
+
+double agreement(const Labelled& data, const ClusterOptions& options) {
+  return adjusted_rand(data.labels, searched(data, options).labels);
+}
+
+struct MixtureFamily {
+  std::string name;
+  SimulateMixtureOptions options;
+  double least_index;
+  Index clumps = 0;  ///< That count as clusters if k is not given.
+};
+
+class StatisticalFamilies : public ::testing::TestWithParam<MixtureFamily> {};
+
+TEST_P(StatisticalFamilies, ThePlantedClustersAndTheirNumberAreFound) {
+  SimulateMixtureOptions options = GetParam().options;
+  for (options.seed = 0; options.seed < 3; ++options.seed) {
+    const Labelled data = simulated(options);
+    EXPECT_GE(agreement(data, {.k = options.k, .seed = options.seed}), GetParam().least_index) << options.seed;
+    EXPECT_EQ(searched(data).partition.k(), options.k + GetParam().clumps) << options.seed;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Statistical, StatisticalFamilies,
+    ::testing::Values(
+        MixtureFamily{"Close", {.n = 3000, .d = 10, .k = 5, .separation = 4}, 0.78},
+        MixtureFamily{"Many", {.n = 5000, .d = 2, .k = 49, .separation = 6}, 0.98},
+        MixtureFamily{"Wide", {.n = 400, .d = 200, .k = 3, .separation = 12}, 0.99},
+        MixtureFamily{"Pancakes", {.n = 2000, .d = 6, .k = 3, .pancakes = 30}, 0.99},
+        MixtureFamily{"Elongated", {.n = 3000, .d = 5, .k = 4, .separation = 16, .elongation = 8}, 0.97},
+        MixtureFamily{"Skewed", {.n = 3000, .d = 4, .k = 3, .skew = 0.6}, 0.97},
+        MixtureFamily{"HeavyTailed", {.n = 3000, .d = 8, .k = 4, .student_t = 3}, 0.88},
+        MixtureFamily{"Sizes", {.n = 4000, .d = 5, .k = 6, .size_ratio = 30}, 0.99},
+        MixtureFamily{"Scales", {.n = 2000, .d = 6, .k = 4, .separation = 30, .scale_ratio = 10}, 0.99},
+        MixtureFamily{"Units", {.n = 2000, .d = 6, .k = 4, .unit_ratio = 1e6, .offset = 1e7}, 0.99},
+        MixtureFamily{"Scatter", {.n = 3000, .d = 6, .k = 5, .outliers = 0.1}, 0.97},
+        MixtureFamily{"Clumps", {.n = 3000, .d = 6, .k = 4, .outliers = 0.1, .clumps = 3}, 0.98, 3},
+        MixtureFamily{"Missing", {.n = 2000, .d = 12, .k = 4, .separation = 10, .missing = 0.15}, 0.93}),
+    [](const auto& family) { return family.param.name; });
+
+TEST(StatisticalClustering, OneCloudIsOneCluster) {
+  for (const Index d : {1, 2, 10, 50}) {
+    for (const std::optional<double> freedom : {std::optional<double>(), std::optional(3.0)}) {
+      const ClusterResult result = searched(simulated({.n = 2000, .d = d, .k = 1, .student_t = freedom}));
+      EXPECT_EQ(result.partition.k(), 1) << d;
+      EXPECT_EQ(result.model.has_heavy_tails(), freedom.has_value()) << d;
+      EXPECT_LE(result.partition.outliers, freedom ? 20 : 2) << d;
+    }
+  }
+}
+
+TEST(StatisticalClustering, TheCovariancesAreChosenByTheData) {
+  const auto family = [](const SimulateMixtureOptions& options) {
+    return searched(simulated(options), {.k = 3}).model.covariance;
+  };
+  EXPECT_EQ(family({.n = 1500, .d = 4, .k = 3}), Covariance::tied_spherical);
+  EXPECT_EQ(family({.n = 1500, .d = 4, .k = 3, .separation = 30, .scale_ratio = 5}), Covariance::spherical);
+  EXPECT_EQ(family({.n = 1500, .d = 4, .k = 3, .unit_ratio = 100}), Covariance::tied_diagonal);
+  EXPECT_EQ(family({.n = 1500, .d = 4, .k = 3, .separation = 30, .elongation = 6}), Covariance::full);
+}
+
+TEST(StatisticalClustering, AClusterTooRareToBeSampledIsFound) {
+  Labelled data = simulated({.n = 300'000, .d = 3, .k = 2, .separation = 10});
+  for (Index row = 0; row < 20; ++row) {
+    data.points.row(row * 1000).array() += 200;
+    data.labels[row * 1000] = 2;
+  }
+  const ClusterResult result = searched(data, {.k = 3});
+  EXPECT_EQ(result.partition.sizes.back(), 20);
+  EXPECT_GT(adjusted_rand(data.labels, result.labels), 0.999);
+}
+
+TEST(StatisticalClustering, BothProgramsRoundToThePlantedClusters) {
+  const Labelled large = simulated({.n = 20'000, .d = 5, .k = 3, .offset = 1e6, .outliers = 0.05});
+  const ClusterResult pairwise = searched(large, {.k = 3, .method = ClusterMethod::sos});
+  EXPECT_TRUE(pairwise.program->converged);
+  EXPECT_LE(pairwise.program->rows.size(), 600);
+  EXPECT_GT(adjusted_rand(large.labels, pairwise.labels), 0.98);
+
+  const Labelled small = simulated({.n = 16, .d = 2, .k = 2, .offset = -500});
+  EXPECT_EQ(agreement(small, {.k = 2, .method = ClusterMethod::sos_literal}), 1);
+  EXPECT_THAT(rejection([&] { (void)cluster(large.view(), {.method = ClusterMethod::sos_literal}); }),
+              HasSubstr("--method sos"));
+}
+
+TEST(Clustering, TheResultIsTheSameAtAnyThreadCountAndRightOnEveryInstructionSet) {
+  const Labelled data = simulated({.n = 1200, .d = 3, .k = 3, .separation = 20, .elongation = 4, .missing = 0.01});
+  const ClusterResult serial = cluster(data.view(), {.k = 3, .probabilities = true, .control = {.threads = 1}});
+  const ClusterResult shared = cluster(data.view(), {.k = 3, .probabilities = true});
+  EXPECT_EQ(serial.probabilities, shared.probabilities);
+  EXPECT_EQ(serial.partition.centers, shared.partition.centers);
+  EXPECT_EQ(serial.certification->certificate.claim.guarantee.spreads,
+            shared.certification->certificate.claim.guarantee.spreads);
+  const Labelled plain = simulated({.n = 300, .d = 3, .k = 3, .separation = 30, .elongation = 4});
+  on_every_instruction_set([&] { EXPECT_EQ(agreement(plain, {.k = 3, .effort = 0.2}), 1); });
+}
+
+TEST(Clustering, NumbersFollowSizeWhateverTheSeedOrTheOrderOfRows) {
+  Labelled data = simulated({.n = 700, .d = 3, .k = 3, .separation = 14, .size_ratio = 4});
+  const ClusterResult first = searched(data, {.k = 3});
+  EXPECT_THAT(first.partition.sizes, ElementsAre(400, 200, 100));
+  data.points.colwise().reverseInPlace();
+  std::vector<int> reversed = searched(data, {.k = 3, .seed = 5}).labels;
+  std::ranges::reverse(reversed);
+  EXPECT_EQ(reversed, first.labels);
+}
+
+TEST(Clustering, FloatsFarFromTheOriginGiveExactCentres) {
+  const SimulatedMixture mixture = simulate_mixture({.n = 30'000, .d = 2, .k = 2, .separation = 14, .offset = 1e6});
+  const ClusterResult result = cluster(mixture.points.view, {.k = 2});
+  ASSERT_EQ(adjusted_rand(mixture.labels, result.labels), 1);
+  const float* cells = std::get<const float*>(mixture.points.view.data);
+  long double sum = 0;
+  for (Index row = 0; row < 30'000; ++row) sum += result.labels[row] == 0 ? cells[2 * row] : 0;
+  EXPECT_NEAR(result.partition.centers[0][0], static_cast<double>(sum / 15'000), 1e-9);
+  EXPECT_TRUE(result.certification->certificate.claim.guarantee.informative);
+}
+
+TEST(Clustering, ScaleDoesNotMatter) {
+  for (const double scale : {1e-30, 1e30}) {
+    Labelled data = simulated({.n = 300, .d = 3, .k = 3, .separation = 14});
+    data.points *= scale;
+    const ClusterResult result = cluster(data.view());
+    EXPECT_EQ(adjusted_rand(data.labels, result.labels), 1);
+    EXPECT_TRUE(result.certification->certificate.claim.guarantee.informative);
+  }
+}
+
+TEST(Clustering, WeightsDecideWhatIsAClusterAndWhereItsCentreIs) {
+  const Labelled data = simulated({.n = 600, .d = 2, .k = 3, .separation = 14});
+  std::vector<double> weights;
+  for (std::size_t row = 0; row < data.labels.size(); ++row) weights.push_back(data.labels[row] == 2 ? 0 : 1 + (row % 3));
+  const ClusterResult result = cluster(data.view(), {.weights = weights});
+  ASSERT_EQ(result.partition.k(), 2);
+  const int found = result.labels[std::ranges::find(data.labels, 0) - data.labels.begin()];
+  double sum = 0;
+  double total = 0;
+  for (Index row = 0; row < 600; ++row) {
+    sum += data.labels[row] == 0 ? weights[row] * data.points(row, 1) : 0;
+    total += data.labels[row] == 0 ? weights[row] : 0;
+  }
+  EXPECT_NEAR(result.partition.centers[found][1], sum / total, 1e-12);
+  EXPECT_EQ(result.certification->certificate.claim.guarantee.points, 400);
+}
+
+TEST(Clustering, PoorDataGetsTheRightAnswer) {
+  const auto sizes = [](const Matrix& points, std::optional<int> k) {
+    return cluster(Labelled{points, {}}.view(), {.k = k}).partition.sizes;
+  };
+  EXPECT_THAT(sizes(Matrix::Constant(1, 3, 7), {}), ElementsAre(1));
+  EXPECT_THAT(sizes(Matrix::Zero(50, 3), {}), ElementsAre(50));
+  EXPECT_THAT(sizes(Matrix::Identity(4, 4), 4), ElementsAre(1, 1, 1, 1));
+  EXPECT_THAT(sizes(Matrix::Identity(3, 3).replicate(40, 1), 3), ElementsAre(40, 40, 40));
+  EXPECT_THAT(sizes(Matrix{{0}, {0.2}, {0.5}, {30}, {30.3}}, 2), ElementsAre(3, 2));
+  EXPECT_THAT(rejection([&] { sizes(Matrix::Identity(2, 2).replicate(9, 1), 3); }), HasSubstr("only 2 different points"));
+
+  Labelled data = simulated({.n = 400, .d = 4, .k = 2, .separation = 14});
+  data.points.col(2).setConstant(5);
+  data.points.col(3) = data.points.col(0) - (2 * data.points.col(1));
+  data.points.row(7).setConstant(NAN);
+  data.points(9, 0) = 1e12;
+  data.labels[7] = data.labels[9] = -1;
+  EXPECT_EQ(agreement(data, {}), 1);
+}
+
+TEST(Clustering, BadInputIsNamed) {
+  Labelled data = simulated({.n = 20'000});
+  const auto complaint = [&](const ClusterOptions& options) { return rejection([&] { (void)cluster(data.view(), options); }); };
+  const std::vector<double> negative(20'000, -1);
+  EXPECT_THAT(complaint({.k = 0}), HasSubstr("k is 0"));
+  EXPECT_THAT(complaint({.moment = 4}), HasSubstr("only for the methods"));
+  EXPECT_THAT(complaint({.method = ClusterMethod::sos, .moment = 3}), HasSubstr("2, 4, 6 or 8"));
+  EXPECT_THAT(complaint({.weights = negative}), HasSubstr("weight of row 0"));
+  EXPECT_THAT(complaint({.certificate = CertificateSettings{.slack = 0.5}}), HasSubstr("slack is 0.5"));
+  data.points(12'345, 1) = -std::numeric_limits<double>::infinity();
+  EXPECT_THAT(complaint({.k = 2}), HasSubstr("row 12345, column 1"));
+}
+
+TEST(Clustering, AJobCutShortStillLabelsEveryRow) {
+  const Labelled data = simulated({.n = 2000, .d = 3, .k = 4, .separation = 14});
+  const ClusterResult late = cluster(data.view(), {.k = 4, .control = {.time_limit = 1e-9}});
+  EXPECT_EQ(late.status, Status::time_limit);
+  EXPECT_EQ(late.partition.k(), 4);
+  const ClusterResult cancelled = cluster(data.view(), {.k = 4, .control = {.on_progress = [](const Progress&) { return false; }}});
+  EXPECT_EQ(cancelled.status, Status::cancelled);
+  EXPECT_EQ(cancelled.labels.size(), 2000);
+  EXPECT_FALSE(cancelled.certification);
+}
+
+}  // namespace
+}  // namespace planted::testing
