@@ -53,9 +53,11 @@ Climber::Climber(Fitter fitter, std::optional<int> k, RandomKey key)
 
 void Climber::start(const Ellipsoid& metric, Index cells) {
   const Sample& sample = fitter_.sample();
-  Fit fit = lloyd(fitter_, seeds(sample, metric, cells, std::max<Index>(1024, 16 * cells), random_),
-                  lloyd_steps);
+  Fit fit = fitter_.assess(seeds(sample, metric, cells, std::max<Index>(1024, 16 * cells), random_), Sums::none, Assignment::hard);
   fitter_.sort_by_part(fit);
+  fit = lloyd(fitter_, std::move(fit.mixture), lloyd_steps);
+  fitter_.sort_by_part(fit);
+  fit = fitter_.assess(moved_means(std::move(fit)), fitter_.fullest_sums(), Assignment::hard);
   fit.tallies.background = first_background * sample.total;
   fit_ = fitter_.converge(std::move(fit.tallies), fit.mixture.tails, {4, 0});
   shrink();
@@ -64,8 +66,9 @@ void Climber::start(const Ellipsoid& metric, Index cells) {
 }
 
 void Climber::resume(Mixture mixture) {
-  fit_ = fitter_.assess(std::move(mixture), fitter_.fullest_sums());
-  fitter_.sort_by_part(*fit_);
+  Fit unsorted = fitter_.assess(std::move(mixture), Sums::none);
+  fitter_.sort_by_part(unsorted);
+  fit_ = fitter_.assess(std::move(unsorted.mixture), fitter_.fullest_sums());
   if (k_) shrink();
 }
 
@@ -105,6 +108,14 @@ void Climber::polish() {
 
 void Climber::step(const Patience& patience) {
   fit_ = after(MoveSet(0), patience);
+}
+
+bool Climber::is_clear_cut() const {
+  constexpr double most_confusion = 0.005;
+  const Summit reached = summit();
+  // A part of few points adds little confusion, wherever it is.
+  const double lightest = std::ranges::min(reached.mixture.parts, {}, &Part::weight).weight;
+  return k_ && reached.feeble == 0 && reached.confusion < std::min(most_confusion, lightest / 10) * fitter_.sample().total;
 }
 
 std::optional<Ellipsoid> Climber::hidden_metric() {

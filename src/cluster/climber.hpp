@@ -37,6 +37,8 @@ class Climber {
   /// Takes steps for as long as they help.
   void polish();
 
+  /// Hardly a point is in doubt, and each of the k parts is a cluster.
+  [[nodiscard]] bool is_clear_cut() const;
   [[nodiscard]] Summit summit() const { return summit_of(*fit_); }
   [[nodiscard]] std::optional<Ellipsoid> hidden_metric();
 

@@ -15,8 +15,8 @@ void add_to_diagonal(Matrix& covariance, const Vector& variances) {
 Tally tally_of(const MatrixView& points, const Vector& weights, bool dense) {
   const double count = weights.sum();
   Vector mean = points.transpose() * (weights / count);
-  const Matrix spread =
-      (weights / count).cwiseSqrt().asDiagonal() * (points.rowwise() - mean.transpose());
+  const Eigen::ArrayXd roots = (weights / count).cwiseSqrt();
+  const Matrix spread = (points.rowwise() - mean.transpose()).array().colwise() * roots;
   return {count, std::move(mean),
           dense ? inner_products(spread, spread) : spread.colwise().squaredNorm().transpose()};
 }

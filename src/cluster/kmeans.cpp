@@ -70,12 +70,16 @@ Mixture seeds(const Sample& sample, const Ellipsoid& metric, Index count, Index 
 }
 
 Fit lloyd(const Fitter& fitter, Mixture mixture, int steps) {
-  for (int step = 0; step < steps && !fitter.should_stop(); ++step) {
-    const Tallies tallies = fitter.assess(mixture, Sums::diagonal, Assignment::hard).tallies;
-    for (Index part = 0; part < mixture.size(); ++part)
-      mixture.parts[part].mean = tallies.parts[part].mean;
+  for (int step = 1;; ++step) {
+    Fit fit = fitter.assess(std::move(mixture), Sums::diagonal, Assignment::hard);
+    if (step >= steps || fitter.should_stop()) return fit;
+    mixture = moved_means(std::move(fit));
   }
-  return fitter.assess(std::move(mixture), fitter.fullest_sums(), Assignment::hard);
+}
+
+Mixture moved_means(Fit fit) {
+  for (Index part = 0; part < fit.mixture.size(); ++part) fit.mixture.parts[part].mean = fit.tallies.parts[part].mean;
+  return std::move(fit.mixture);
 }
 
 std::vector<int> kmeans_labels(const Matrix& points, int k, std::uint64_t seed) {

@@ -15,6 +15,8 @@ Mixture seeds(const Sample& sample, const Ellipsoid& metric, Index count, Index 
 /// Lloyd's steps, which move the means alone. Heavy tails keep outliers from dragging them.
 Fit lloyd(const Fitter& fitter, Mixture mixture, int steps);
 
+Mixture moved_means(Fit fit);
+
 /// Labels from 0 to k - 1 with a low sum of squares. Each point is a row.
 std::vector<int> kmeans_labels(const Matrix& points, int k, std::uint64_t seed);
 

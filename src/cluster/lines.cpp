@@ -9,7 +9,7 @@
 namespace planted {
 namespace {
 
-constexpr Index most_outline_rows = 4096;
+constexpr Index most_outline_rows = 2048;
 constexpr Index most_distance_rows = 256;
 constexpr Index neighbours_with_bins = 24;
 

@@ -108,13 +108,14 @@ void Modeller::redraw() {
 }
 
 void Modeller::search() {
-  mixture_ = search_mixture(sample(), options_, {}, monitor_);
+  const Clustering first = search_mixture(sample(), options_, {}, monitor_);
+  mixture_ = first.mixture;
   for (int round = 0; round < 2 && has_gaps_ && !monitor_.should_stop(); ++round) {
     redraw();
-    mixture_ = search_mixture(sample(), options_, mixture_, monitor_);
+    mixture_ = search_mixture(sample(), options_, mixture_, monitor_).mixture;
   }
   if (has_gaps_) redraw();
-  if (table_.count() <= search_size() || monitor_.should_stop()) return;
+  if (table_.count() <= search_size() || first.is_clear_cut || monitor_.should_stop()) return;
   load(draw_rows(table_.count(), options_.weights, polishing_factor * search_size(), next_key()));
   mixture_ = refit(*mixture_, sample(), options_, monitor_);
 }
@@ -135,7 +136,7 @@ bool Modeller::search_among_outliers(std::span<const int> labels) {
   for (const Index row : thinned(outliers, search_size() / 10)) draw.rows.push_back(row);
   draw.weights.conservativeResizeLike(Vector::Constant(std::ssize(draw.rows), typical));
   load(std::move(draw));
-  mixture_ = search_mixture(sample(), options_, mixture_, monitor_);
+  mixture_ = search_mixture(sample(), options_, mixture_, monitor_).mixture;
   return true;
 }
 

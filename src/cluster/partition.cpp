@@ -39,7 +39,7 @@ Census census_of(const Rows& table, std::span<const int> labels, int k,
     auto& [values, present] = stripes[begin / length];
     Vector cells(table.width());
     for (Index row = begin; row < end; ++row) {
-      table.read(row, cells);
+      table.read(row, cells, std::min(row + 16, end - 1));
       const bool is_whole = cells.cwiseAbs().sum() < largest_value;
       for (Index column = 0; column < cells.size() && !is_whole; ++column) check_value(cells[column], row, column);
       const int label = labels[row];

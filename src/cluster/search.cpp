@@ -12,6 +12,9 @@
 namespace planted {
 namespace {
 
+constexpr Index least_shared_work = 500'000;
+// Each holds a copy of the sample.
+constexpr Index starts_at_once = 16;
 constexpr int most_kicks = 3;
 constexpr int most_hidden_metrics = 3;
 
@@ -62,7 +65,6 @@ std::optional<Mixture> with_clumps(const Mixture& found, const Fitter& fitter, R
   climber.climb();
   Mixture mixture = climber.summit().mixture;
   const std::vector<double> weights = group_parts(mixture, fitter);
-  if (TUNE("V", 0)) { printf("clumps %ld parts:", mixture.size()); for (double w : weights) printf(" %.3f", w); puts(""); }
   if (std::ssize(weights) < k) return {};
   if (std::ssize(weights) > k && (weights[k] > most_relative_weight * weights[k - 1] ||
                                   std::reduce(weights.begin() + k, weights.end()) > most_total_weight))
@@ -87,63 +89,101 @@ Mixture clusters_of(const Climber& climber, const Fitter& fitter, const ClusterO
   return with_clumps(mixture, fitter, {options.seed, Purpose::starts}).value_or(mixture);
 }
 
-}  // namespace
+class MixtureSearch {
+ public:
+  MixtureSearch(const Sample& sample, const ClusterOptions& options, Monitor& monitor)
+      : fitter_(sample, options, monitor), options_(options), monitor_(monitor), starts_(start_count(sample, options)) {}
 
-Mixture search_mixture(const Sample& sample, const ClusterOptions& options,
-                       const std::optional<Mixture>& known, Monitor& monitor) {
-  const Fitter fitter(sample, options, monitor);
-  const Index starts = start_count(sample, options);
-  const auto climber_for = [&](Index start) {
-    return Climber(fitter, options.k, {options.seed, Purpose::starts, static_cast<std::uint32_t>(start)});
-  };
-  monitor.begin_stage("searching", std::log(starts + 1));
-  std::vector<std::optional<Summit>> summits(starts + (known ? 1 : 0));
-  parallel_for(std::ssize(summits), [&](Index start) {
-    if (start > 0 && monitor.should_stop()) return;
-    Climber climber = climber_for(start);
-    if (start < starts) {
+  [[nodiscard]] const Fitter& fitter() const { return fitter_; }
+
+  /// On a large sample the threads share each step, and one start is enough if it is clear-cut.
+  [[nodiscard]] Climber best_start(const std::optional<Mixture>& known) const {
+    monitor_.begin_stage("searching", std::log(starts_ + 1));
+    std::optional<Climber> leader;
+    const bool goes_alone = fitter_.sample().points.size() * options_.k.value_or(0) > least_shared_work && options_.effort <= 1;
+    if (goes_alone) leader = climbed(0, known);
+    if (goes_alone && !known && leader->is_clear_cut()) return std::move(*leader);
+    std::vector<std::optional<Climber>> climbers;
+    for (Index first = goes_alone ? 1 : 0; first < starts_ + (known ? 1 : 0); first += starts_at_once) {
+      climbers.assign(std::min(starts_at_once, starts_ + (known ? 1 : 0) - first), {});
+      parallel_for(std::ssize(climbers), [&](Index place) {
+        if (first + place == 0 || !monitor_.should_stop()) climbers[place] = climbed(first + place, known);
+      });
+      for (std::optional<Climber>& climber : climbers) {
+        if (climber && (!leader || climber->summit().beats(leader->summit()))) leader = std::move(climber);
+      }
+    }
+    return std::move(*leader);
+  }
+
+  void try_hidden_metrics(Climber& leader) const {
+    for (int round = 0; round < most_hidden_metrics && !monitor_.should_stop(); ++round) {
+      const std::optional<Ellipsoid> metric = leader.hidden_metric();
+      if (!metric) return;
+      Climber rival = climber_for(starts_ + 1 + round, options_.k);
+      rival.start(*metric, cell_count(fitter_.sample(), options_.k, options_.k ? 0 : 2));
+      if (!overtakes(std::move(rival), leader)) return;
+    }
+  }
+
+  /// Many parts of a simple family may do the work of a few richer ones, and no one merge shows it.
+  void try_fewer_parts(Climber& leader) const {
+    for (int round = 0; round < most_kicks && !monitor_.should_stop(); ++round) {
+      const Mixture mixture = leader.summit().mixture;
+      if (mixture.size() < 3) return;
+      Climber fewer = climber_for(round, static_cast<int>(mixture.size() * 3 / 4));
+      fewer.resume(mixture);
+      fewer.climb();
+      Climber rival = climber_for(round, {});
+      rival.resume(fewer.summit().mixture);
+      if (!overtakes(std::move(rival), leader)) return;
+    }
+  }
+
+ private:
+  [[nodiscard]] Climber climber_for(Index start, std::optional<int> k) const {
+    return {fitter_, k, {options_.seed, Purpose::starts, static_cast<std::uint32_t>(start)}};
+  }
+
+  [[nodiscard]] Climber climbed(Index start, const std::optional<Mixture>& known) const {
+    Climber climber = climber_for(start, options_.k);
+    if (start < starts_) {
       // Each metric takes its turn with each kind of start.
       const auto begin = (start + 1) / 2 % 2 == 0 ? &Climber::start : &Climber::start_tied;
-      (climber.*begin)(plain_metric(sample, start), cell_count(sample, options.k, start));
+      (climber.*begin)(plain_metric(fitter_.sample(), start), cell_count(fitter_.sample(), options_.k, start));
     } else {
       climber.resume(*known);
     }
     climber.climb();
-    summits[start] = climber.summit();
-    monitor.advance(1);
-  });
-  if (TUNE("V", 0)) for (auto& s : summits) { printf("start %.1f info %.1f conf %.1f fam %d nu %d bg %.3f feeble %ld:", s->score, s->information, s->confusion, (int)s->mixture.family, s->mixture.tails.freedom(), s->mixture.background, s->feeble); for (auto& p : s->mixture.parts) printf(" %.3f/%.2g", p.weight, p.scale); puts(""); }
-  Summit best = *summits.front();
-  for (const auto& summit : summits) {
-    if (summit && summit->beats(best)) best = *summit;
+    monitor_.advance(1);
+    return climber;
   }
 
-  Climber leader = climber_for(starts + 1);
-  leader.resume(best.mixture);
-  for (int round = 0; round < most_hidden_metrics && options.k != 1 && !monitor.should_stop(); ++round) {
-    const std::optional<Ellipsoid> metric = leader.hidden_metric();
-    if (!metric) break;
-    Climber rival = climber_for(starts + 2 + round);
-    rival.start(*metric, cell_count(sample, options.k, options.k ? 0 : 2));
+  bool overtakes(Climber rival, Climber& leader) const {
     rival.climb();
-    if (!rival.summit().beats(leader.summit(), sample.price())) break;
+    if (!rival.summit().beats(leader.summit(), fitter_.sample().price())) return false;
     leader = std::move(rival);
+    return true;
   }
-  for (int round = 0; round < most_kicks && !options.k && !monitor.should_stop(); ++round) {
-    const Summit summit = leader.summit();
-    if (summit.mixture.size() < 3) break;
-    Climber fewer(fitter, static_cast<int>(summit.mixture.size() * 3 / 4), {options.seed, Purpose::starts});
-    fewer.resume(summit.mixture);
-    fewer.climb();
-    Climber rival = climber_for(starts + 1);
-    rival.resume(fewer.summit().mixture);
-    rival.climb();
-    if (!rival.summit().beats(summit, sample.price())) break;
-    leader = std::move(rival);
-  }
+
+  Fitter fitter_;
+  const ClusterOptions& options_;
+  Monitor& monitor_;
+  Index starts_;
+};
+
+}  // namespace
+
+Clustering search_mixture(const Sample& sample, const ClusterOptions& options,
+                       const std::optional<Mixture>& known, Monitor& monitor) {
+  const MixtureSearch search(sample, options, monitor);
+  Climber leader = search.best_start(known);
+  if (!leader.is_clear_cut()) search.try_hidden_metrics(leader);
+  if (!options.k) search.try_fewer_parts(leader);
   leader.try_without_scatter();
-  leader.polish();
-  return clusters_of(leader, fitter, options);
+  const bool is_clear_cut = leader.is_clear_cut();
+  if (!is_clear_cut) leader.polish();
+  return {clusters_of(leader, search.fitter(), options), is_clear_cut};
 }
 
 Mixture refit(const Mixture& mixture, Sample sample, const ClusterOptions& options, Monitor& monitor) {

@@ -1,5 +1,6 @@
 #include "core/rows.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "core/buffer.hpp"
@@ -13,7 +14,7 @@ void check_value(double value, Index row, Index column) {
           column, value, largest_value);
 }
 
-Rows::Rows(const TensorView& table) : data_(table.data) {
+Rows::Rows(const TensorView& table) : data_(table.data), is_packed_(table.layout == Layout::c) {
   require(table.shape.size() == 2, "the points have {} modes; they must be a table, with two",
           table.shape.size());
   count_ = table.shape[0];
@@ -26,19 +27,17 @@ Rows::Rows(const TensorView& table) : data_(table.data) {
 
 Rows Rows::with_columns(std::span<const Index> columns) const {
   Rows narrowed = *this;
+  narrowed.is_packed_ = false;
   narrowed.columns_.clear();
   for (const Index column : columns) narrowed.columns_.push_back(columns_[column]);
   return narrowed;
 }
 
 void Rows::read(std::span<const Index> rows, const Vector& origin, Matrix& out) const {
-  constexpr Index ahead = 12;
-  const Index count = std::ssize(rows);
   const Index stride = out.rows();
   const auto copy = [&](const auto* data) {
-    for (Index place = 0; place < count; ++place) {
-      if (place + ahead < count)
-        prefetch_start(data + (rows[place + ahead] * row_stride_), row_stride_);
+    for (Index place = 0; place < std::ssize(rows); ++place) {
+      prefetch_start(data + (upcoming_row(rows, place) * row_stride_), row_stride_);
       const auto* row = data + (rows[place] * row_stride_);
       double* written = out.data() + place;
       for (Index column = 0; column < width(); ++column)
@@ -48,10 +47,13 @@ void Rows::read(std::span<const Index> rows, const Vector& origin, Matrix& out) 
   std::visit(copy, data_);
 }
 
-void Rows::read(Index row, Vector& out) const {
-  const auto copy = [&](const auto* data) {
-    for (Index column = 0; column < width(); ++column)
-      out[column] = data[(row * row_stride_) + columns_[column]];
+void Rows::read(Index row, Eigen::Ref<Vector> out, Index upcoming) const {
+  const auto copy = [&]<class Entry>(const Entry* data) {
+    prefetch_start(data + (upcoming * row_stride_), row_stride_);
+    const Entry* cells = data + (row * row_stride_);
+    double* written = out.data();
+    if (is_packed_) return void(std::copy_n(cells, width(), written));
+    for (const Index column : columns_) *written++ = cells[column];
   };
   std::visit(copy, data_);
 }

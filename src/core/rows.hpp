@@ -27,7 +27,8 @@ class Rows {
   [[nodiscard]] Index width() const { return std::ssize(columns_); }
   [[nodiscard]] Rows with_columns(std::span<const Index> columns) const;
 
-  void read(Index row, Vector& out) const;
+  /// Also starts fetching a row that will be read soon.
+  void read(Index row, Eigen::Ref<Vector> out, Index upcoming) const;
   /// Writes the chosen rows, less the origin, to the top of `out`.
   void read(std::span<const Index> rows, const Vector& origin, Matrix& out) const;
   [[nodiscard]] Matrix read(std::span<const Index> rows, const Vector& origin) const;
@@ -35,10 +36,16 @@ class Rows {
 
  private:
   decltype(TensorView::data) data_;
+  bool is_packed_;
   Index count_;
   Index row_stride_;
   std::vector<Index> columns_;  ///< Where each lies from the start of a row.
 };
+
+inline Index upcoming_row(std::span<const Index> rows, Index place) {
+  constexpr Index ahead = 16;
+  return rows[std::min(place + ahead, std::ssize(rows) - 1)];
+}
 
 /// first, first + 1, ..., end - 1.
 std::vector<Index> indices_between(Index first, Index end);

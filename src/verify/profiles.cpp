@@ -65,13 +65,15 @@ class ClusterPass {
     LineSums sums{decltype(LineSums::powers)::Zero(5, directions_.cols()), Vector::Zero(centre_.size()), {}};
     for (Index line = 0; line + 1 < std::ssize(claim_.centers); ++line)
       sums.counts.emplace_back(claim_.lines[places_[line]].bins);
-    Matrix offsets(std::min(Rows::batch, std::ssize(rows)), centre_.size());
+    Matrix offsets(centre_.size(), std::min(Rows::batch, std::ssize(rows)));
     for (Index first = 0; first < std::ssize(rows); first += Rows::batch) {
       monitor.throw_if_cancelled();
       const Index count = std::min(Rows::batch, std::ssize(rows) - first);
-      table.read(rows.subspan(first, count), centre_, offsets);
-      sums.reach = sums.reach.cwiseMax(offsets.topRows(count).cwiseAbs().colwise().maxCoeff().transpose());
-      add(product(offsets.topRows(count), directions_), sums);
+      for (Index place = 0; place < count; ++place) {
+        table.read(rows[first + place], offsets.col(place), upcoming_row(rows, first + place));
+        sums.reach = sums.reach.cwiseMax((offsets.col(place) -= centre_).cwiseAbs());
+      }
+      add(inner_products(offsets.leftCols(count), directions_), sums);
     }
     monitor.advance(static_cast<double>(rows.size()));
     return sums;
