@@ -164,10 +164,26 @@ def real(bench: Bench) -> None:
         runs = [bench.cluster(f"--k {k} --seed {seed}", points) for seed in bench.seeds]
         indices = [adjusted_rand_score(labels, run.labels) for run in runs]
         peer, seconds = best_peer(points, labels, k)
-        times = [[run.solve - run.certify for run in runs], [run.certify for run in runs], [seconds]]
-        return [name, f"{min(indices):.3f} / {median(indices):.3f}", f"{peer:.3f}", *map(milliseconds, times)]
+        times = [
+            [run.solve - run.certify for run in runs],
+            [run.certify for run in runs],
+            [seconds],
+        ]
+        return [
+            name,
+            f"{min(indices):.3f} / {median(indices):.3f}",
+            f"{peer:.3f}",
+            *map(milliseconds, times),
+        ]
 
-    columns = ["Set", "`planted`, worst / median", "Best peer", "Search, ms", "Certificate, ms", "That peer, ms"]
+    columns = [
+        "Set",
+        "`planted`, worst / median",
+        "Best peer",
+        "Search, ms",
+        "Certificate, ms",
+        "That peer, ms",
+    ]
     print_table("Real tables: adjusted Rand index", columns, map(row, ["iris", "wine", "banknote"]))
 
 
@@ -175,7 +191,9 @@ def families(bench: Bench) -> None:
     def row(name: str) -> Sequence[object]:
         ours, theirs, leads, right = [], [], [], 0
         for shape, seed in itertools.product(SHAPES, bench.seeds[:4]):
-            points, labels = bench.simulate(f"{shape} {FAMILIES[name]} --dtype float64 --seed {100 + seed}")
+            points, labels = bench.simulate(
+                f"{shape} {FAMILIES[name]} --dtype float64 --seed {100 + seed}"
+            )
             k = labels.max() + 1
             run = bench.cluster(f"--k {k}")
             peer, seconds = best_peer(points, labels, k)
@@ -184,9 +202,23 @@ def families(bench: Bench) -> None:
             leads.append(seconds / (run.solve - run.certify))
             right += bench.cluster().document["k"] == k
         worst = min(np.subtract(ours, theirs))
-        return [name, f"{np.mean(ours):.3f}", f"{np.mean(theirs):.3f}", f"{worst:+.3f}", f"{median(leads):.1f}", f"{right} of {len(ours)}"]
+        return [
+            name,
+            f"{np.mean(ours):.3f}",
+            f"{np.mean(theirs):.3f}",
+            f"{worst:+.3f}",
+            f"{median(leads):.1f}",
+            f"{right} of {len(ours)}",
+        ]
 
-    columns = ["Family", "`planted`", "Best peer", "Worst difference", "Times faster", "Right k, not given"]
+    columns = [
+        "Family",
+        "`planted`",
+        "Best peer",
+        "Worst difference",
+        "Times faster",
+        "Right k, not given",
+    ]
     print_table("Simulated families: mean adjusted Rand index", columns, map(row, FAMILIES))
 
 
@@ -197,7 +229,11 @@ def clouds(bench: Bench) -> None:
             bench.simulate(f"--n {n} --d {d} --k 1 {noise} --seed {seed}")
             runs.append(bench.cluster())
         ones = sum(run.document["k"] == 1 for run in runs)
-        return [name, f"{ones} of {len(runs)}", f"{max(np.mean(run.labels < 0) for run in runs):.1%}"]
+        return [
+            name,
+            f"{ones} of {len(runs)}",
+            f"{max(np.mean(run.labels < 0) for run in runs):.1%}",
+        ]
 
     rows = itertools.starmap(row, [("Gaussian", ""), ("Student-t, 3 degrees", "--student-t 3")])
     print_table("One cloud", ["Noise", "k = 1", "Most called outliers"], rows)
@@ -220,9 +256,19 @@ def large(bench: Bench) -> None:
             f"{median(adjusted_rand_score(labels, found) for found, _ in fits):.4f}",
         ]
 
-    columns = ["Rows, separation", "Index", "Epsilon", "Solve / process, s", "Memory over file", "KMeans, s", "Its index"]
+    columns = [
+        "Rows, separation",
+        "Index",
+        "Epsilon",
+        "Solve / process, s",
+        "Memory over file",
+        "KMeans, s",
+        "Its index",
+    ]
     cases = [(10**5, 10), (10**6, 8), (10**6, 10), (10**7, 10)]
-    print_table("Large tables: 32 columns of float32, 20 clusters", columns, itertools.starmap(row, cases))
+    print_table(
+        "Large tables: 32 columns of float32, 20 clusters", columns, itertools.starmap(row, cases)
+    )
 
 
 def error_rate(labels: Array, found: Array) -> float:
@@ -240,13 +286,23 @@ def programs(bench: Bench) -> None:
             points, labels = bench.simulate(f"{options} --dtype float64 --seed {seed}")
             points = (points + 1e4) * 10.0 ** (seed % 7 - 3)
             k = labels.max() + 1
-            run = bench.cluster(f"--k {k} --method {method} --moment {moment} --no-certificate", points)
+            run = bench.cluster(
+                f"--k {k} --method {method} --moment {moment} --no-certificate", points
+            )
             ours.append(error_rate(labels, run.labels))
-            theirs.append(error_rate(labels, timed_fit(KMeans(k, n_init=10, random_state=0), points)[0]))
+            theirs.append(
+                error_rate(labels, timed_fit(KMeans(k, n_init=10, random_state=0), points)[0])
+            )
             seconds.append(run.solve)
             converged += run.document["program"]["converged"]
         errors = [f"{np.mean(rates):.1%}" for rates in (ours, theirs)]
-        return [f"{method}, {moment}", f"`{options}`", *errors, converged, f"{median(seconds):.2f} / {max(seconds):.2f}"]
+        return [
+            f"{method}, {moment}",
+            f"`{options}`",
+            *errors,
+            converged,
+            f"{median(seconds):.2f} / {max(seconds):.2f}",
+        ]
 
     small = "--n 99 --k 3 --separation"
     cases = [
@@ -255,7 +311,13 @@ def programs(bench: Bench) -> None:
         *itertools.product(
             ["sos"],
             (2, 4),
-            (f"{small} 4", f"{small} 6", f"{small} 6 --outliers 0.1", f"{small} 6 --outliers 0.1 --clumps 1", "--n 108 --k 9 --separation 5"),
+            (
+                f"{small} 4",
+                f"{small} 6",
+                f"{small} 6 --outliers 0.1",
+                f"{small} 6 --outliers 0.1 --clumps 1",
+                "--n 108 --k 9 --separation 5",
+            ),
         ),
         ("sos", 4, "--n 600 --k 3 --separation 6"),
         ("sos", 8, "--n 600 --k 3 --separation 6"),
@@ -267,12 +329,25 @@ def programs(bench: Bench) -> None:
 
 def tightness(bench: Bench) -> None:
     def epsilon(k: int, separation: int, seed: int) -> float:
-        points, _ = bench.simulate(f"--n {2000 * k} --d {k - 1} --k {k} --separation {separation} --seed {seed}")
+        points, _ = bench.simulate(
+            f"--n {2000 * k} --d {k - 1} --k {k} --separation {separation} --seed {seed}"
+        )
         centers = np.array(json.loads((bench.folder / "points.truth.json").read_text())["centers"])
         labels = bench.folder / "nearest.npy"
         np.save(labels, ((centers**2).sum(axis=1) - 2 * points @ centers.T).argmin(axis=1))
-        command = [PROGRAM, "certify", bench.file, "--labels", labels, "--rivals", "common", "--json"]
-        return float(json.loads(subprocess.check_output(list(map(str, command))))["certificate"]["epsilon"])
+        command = [
+            PROGRAM,
+            "certify",
+            bench.file,
+            "--labels",
+            labels,
+            "--rivals",
+            "common",
+            "--json",
+        ]
+        return float(
+            json.loads(subprocess.check_output(list(map(str, command))))["certificate"]["epsilon"]
+        )
 
     def rows() -> Rows:
         for k, references in REFERENCE_EPSILONS.items():
@@ -280,16 +355,23 @@ def tightness(bench: Bench) -> None:
                 found = [100 * epsilon(k, separation, seed) for seed in bench.seeds]
                 yield [k, separation, f"{median(found):.3g}", f"{max(found):.3g}", reference]
 
-    print_table("Epsilon in percent, for common rivals", ["k", "Separation", "Median", "Worst", "Reference"], rows())
+    print_table(
+        "Epsilon in percent, for common rivals",
+        ["k", "Separation", "Median", "Worst", "Reference"],
+        rows(),
+    )
 
 
 def main() -> None:
     tables: dict[str, Callable[[Bench], None]] = {
-        table.__name__: table for table in (plane, real, families, clouds, large, programs, tightness)
+        table.__name__: table
+        for table in (plane, real, families, clouds, large, programs, tightness)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=joined(list(tables), ", "))
-    parser.add_argument("--data", type=Path, help="the folder of the public sets, for plane and real")
+    parser.add_argument(
+        "--data", type=Path, help="the folder of the public sets, for plane and real"
+    )
     parser.add_argument("--seeds", type=int, default=20)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")

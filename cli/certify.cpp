@@ -29,12 +29,15 @@ struct CertifyRequest {
 /// As a coordinate, the labels would certify themselves.
 void leave_out_labels(CertifyRequest& request) {
   std::error_code absent;
-  if (!std::filesystem::equivalent(request.file, request.labels_file, absent) || !request.table.columns.empty()) return;
+  if (!std::filesystem::equivalent(request.file, request.labels_file, absent) ||
+      !request.table.columns.empty())
+    return;
   request.table.ignore.push_back(request.label_column.value_or("label"));
 }
 
 void run(CertifyRequest& request) {
-  check_outputs({request.output_file, request.certificate_file}, {request.file, request.labels_file});
+  check_outputs({request.output_file, request.certificate_file},
+                {request.file, request.labels_file});
   const Stopwatch reading;
   LabelList labels = read_labels(request.labels_file, request.label_column);
   leave_out_labels(request);
@@ -61,12 +64,19 @@ void run(CertifyRequest& request) {
 }  // namespace
 
 void add_certify(CLI::App& app) {
-  CLI::App& command = *app.add_subcommand("certify", "Say what is guaranteed about anybody's clustering");
+  CLI::App& command =
+      *app.add_subcommand("certify", "Say what is guaranteed about anybody's clustering");
   const auto request = std::make_shared<CertifyRequest>();
   command.add_option("FILE", request->file, "CSV or .npy, with a row for each point")->required();
-  command.add_option("--labels", request->labels_file, "CSV or .npy, with each row's cluster; -1 is an outlier")
-      ->type_name("FILE")->required();
-  command.add_option("--label-column", request->label_column, "In that file (default: its only one, or `label`)")->type_name("COLUMN");
+  command
+      .add_option("--labels", request->labels_file,
+                  "CSV or .npy, with each row's cluster; -1 is an outlier")
+      ->type_name("FILE")
+      ->required();
+  command
+      .add_option("--label-column", request->label_column,
+                  "In that file (default: its only one, or `label`)")
+      ->type_name("COLUMN");
   add_output(command, request->output_file);
   add_time_limit(command, request->options.control);
   add_threads(command, request->options.control);

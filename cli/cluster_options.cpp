@@ -11,21 +11,36 @@
 
 namespace planted::cli {
 
-void add_certificate_options(CLI::App& command, std::optional<std::string>& file, CertificateSettings& settings) {
+void add_certificate_options(CLI::App& command, std::optional<std::string>& file,
+                             CertificateSettings& settings) {
   const std::string group = "Certificate";
-  command.add_option("--certificate", file, "Save it, for `verify`")->type_name("FILE")->group(group);
-  add_choice(command, "--rivals", settings.rivals, "Held to all clusters' size and spread, or to their main one's")->group(group);
-  add_number(command, "--slack", settings.slack, "A rival's spread may be this many times a cluster's")
-      ->capture_default_str()->group(group);
-  add_number(command, "--size-share", settings.size_share, "A rival's least size, as a share of a cluster's")
-      ->capture_default_str()->group(group);
-  add_integer(command, "--program-limit", settings.program_limit, "Most points for which semidefinite programs add to it")
-      ->default_str(std::to_string(settings.program_limit))->group(group);
+  command.add_option("--certificate", file, "Save it, for `verify`")
+      ->type_name("FILE")
+      ->group(group);
+  add_choice(command, "--rivals", settings.rivals,
+             "Held to all clusters' size and spread, or to their main one's")
+      ->group(group);
+  add_number(command, "--slack", settings.slack,
+             "A rival's spread may be this many times a cluster's")
+      ->capture_default_str()
+      ->group(group);
+  add_number(command, "--size-share", settings.size_share,
+             "A rival's least size, as a share of a cluster's")
+      ->capture_default_str()
+      ->group(group);
+  add_integer(command, "--program-limit", settings.program_limit,
+              "Most points for which semidefinite programs add to it")
+      ->default_str(std::to_string(settings.program_limit))
+      ->group(group);
 }
 
 void RowOutputs::add_to(CLI::App& command) {
-  command.add_option("--labels", labels, "Save each row's cluster as .csv or .npy; -1 is an outlier")->type_name("FILE");
-  command.add_option("--probabilities", probabilities, "Save each row's chance of each cluster, and of being an outlier")
+  command
+      .add_option("--labels", labels, "Save each row's cluster as .csv or .npy; -1 is an outlier")
+      ->type_name("FILE");
+  command
+      .add_option("--probabilities", probabilities,
+                  "Save each row's chance of each cluster, and of being an outlier")
       ->type_name("FILE");
 }
 
@@ -37,7 +52,8 @@ void RowOutputs::write(const DataTable& table, std::span<const int> row_labels,
   std::vector<std::string> headings(std::ssize(row_probabilities) / rows, "outlier");
   for (std::size_t cluster = 0; cluster + 1 < headings.size(); ++cluster)
     headings[cluster] = fmt::format("cluster_{}", cluster);
-  write_table(*probabilities, {row_probabilities.data(), {rows, std::ssize(headings)}}, headings, table.row_names);
+  write_table(*probabilities, {row_probabilities.data(), {rows, std::ssize(headings)}}, headings,
+              table.row_names);
 }
 
 DataTable read_points(const std::string& file, TableOptions options, const Control& control) {
@@ -50,22 +66,26 @@ Naming naming_for(const DataTable& table, const TableOptions& options) {
   return {table.names, is_whole ? std::vector<Index>() : table.positions};
 }
 
-DataTable read_like(const Naming& naming, const std::string& file, TableOptions options, const Control& control) {
-  if (!options.columns.empty() || !options.ignore.empty()) return read_points(file, std::move(options), control);
+DataTable read_like(const Naming& naming, const std::string& file, TableOptions options,
+                    const Control& control) {
+  if (!options.columns.empty() || !options.ignore.empty())
+    return read_points(file, std::move(options), control);
   std::set<std::string> distinct(naming.columns.begin(), naming.columns.end());
   distinct.erase("");
   if (naming.columns.empty() || distinct.size() < naming.columns.size()) {
-    for (const Index position : naming.positions) options.columns.push_back(std::to_string(position));
+    for (const Index position : naming.positions)
+      options.columns.push_back(std::to_string(position));
   } else if (!has_npy_extension(file) && options.header != 0) {
     options.columns = naming.columns;
   }
   return read_points(file, std::move(options), control);
 }
 
-void write_certificate(const std::optional<std::string>& file, const std::optional<Certification>& certification,
-                       const Naming& naming) {
+void write_certificate(const std::optional<std::string>& file,
+                       const std::optional<Certification>& certification, const Naming& naming) {
   if (!file) return;
-  if (!certification) return print_notice(fmt::format("there is no certificate, so {} was not written", *file));
+  if (!certification)
+    return print_notice(fmt::format("there is no certificate, so {} was not written", *file));
   write_text(*file, to_json(certification->certificate, naming));
 }
 

@@ -11,7 +11,8 @@
 namespace planted::cli {
 
 /// Adds --certificate and the certificate's settings.
-void add_certificate_options(CLI::App& command, std::optional<std::string>& file, CertificateSettings& settings);
+void add_certificate_options(CLI::App& command, std::optional<std::string>& file,
+                             CertificateSettings& settings);
 
 /// Where each row's label and probabilities are saved.
 struct RowOutputs {
@@ -19,17 +20,19 @@ struct RowOutputs {
   std::optional<std::string> probabilities;
 
   void add_to(CLI::App& command);
-  void write(const DataTable& table, std::span<const int> row_labels, const std::vector<double>& row_probabilities) const;
+  void write(const DataTable& table, std::span<const int> row_labels,
+             const std::vector<double>& row_probabilities) const;
 };
 
 DataTable read_points(const std::string& file, TableOptions options, const Control& control);
 Naming naming_for(const DataTable& table, const TableOptions& options);
 
 /// Reads the columns that a saved result was made from, unless the options choose others.
-DataTable read_like(const Naming& naming, const std::string& file, TableOptions options, const Control& control);
+DataTable read_like(const Naming& naming, const std::string& file, TableOptions options,
+                    const Control& control);
 
 /// Says so if there is none to write.
-void write_certificate(const std::optional<std::string>& file, const std::optional<Certification>& certification,
-                       const Naming& naming);
+void write_certificate(const std::optional<std::string>& file,
+                       const std::optional<Certification>& certification, const Naming& naming);
 
 }  // namespace planted::cli

@@ -25,7 +25,8 @@ struct PredictRequest {
 };
 
 void run(PredictRequest& request) {
-  check_outputs({request.output_file, request.rows.labels, request.rows.probabilities}, {request.result_file, request.file});
+  check_outputs({request.output_file, request.rows.labels, request.rows.probabilities},
+                {request.result_file, request.file});
   const Stopwatch reading;
   const auto [model, naming] = read_model(request.result_file);
   const DataTable table = read_like(naming, request.file, request.table, request.options.control);
@@ -51,7 +52,8 @@ void run(PredictRequest& request) {
 }  // namespace
 
 void add_predict(CLI::App& app) {
-  CLI::App& command = *app.add_subcommand("predict", "Place new rows in the clusters of a saved result");
+  CLI::App& command =
+      *app.add_subcommand("predict", "Place new rows in the clusters of a saved result");
   const auto request = std::make_shared<PredictRequest>();
   command.add_option("RESULT", request->result_file, "From `cluster -o`")->required();
   command.add_option("FILE", request->file, "CSV or .npy, with the same columns")->required();

@@ -133,7 +133,8 @@ void print_sos(std::string_view file, const SosResult& result,
 }
 
 void print_acceptance(const Verdict& verdict, const SosCertificate& certificate) {
-  fmt::print("Accepted: {}.\nThe proof is exact, and has degree {}.\n", statement(certificate), verdict.degree);
+  fmt::print("Accepted: {}.\nThe proof is exact, and has degree {}.\n", statement(certificate),
+             verdict.degree);
 }
 
 void print_proof(const SosCertificate& certificate) {

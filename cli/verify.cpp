@@ -62,25 +62,31 @@ void verify_clusters(VerifyRequest& request) {
     return verify(certificate, table.values.view, request.control);
   }();
   if (interrupted()) return print_notice("interrupted; the certificate was not judged");
-  report(request, verdict, to_json(verdict, certificate, source, read_seconds, checking.seconds()), [&] {
-    fmt::print("Accepted.\n");
-    print_wrapped(statement(certificate, {}, source.cluster_names));
-  });
+  report(request, verdict, to_json(verdict, certificate, source, read_seconds, checking.seconds()),
+         [&] {
+           fmt::print("Accepted.\n");
+           print_wrapped(statement(certificate, {}, source.cluster_names));
+         });
 }
 
 void run(VerifyRequest& request) {
   check_outputs({request.output_file}, {request.certificate_file, request.input_file});
-  is_cluster_certificate(request.certificate_file) ? verify_clusters(request) : verify_proof(request);
+  is_cluster_certificate(request.certificate_file) ? verify_clusters(request)
+                                                   : verify_proof(request);
 }
 
 }  // namespace
 
 void add_verify(CLI::App& app) {
-  CLI::App& command = *app.add_subcommand("verify", "Check a certificate against its problem or its data");
+  CLI::App& command =
+      *app.add_subcommand("verify", "Check a certificate against its problem or its data");
   const auto request = std::make_shared<VerifyRequest>();
-  command.add_option("CERTIFICATE", request->certificate_file, "From the --certificate of sos, cluster or certify")
+  command
+      .add_option("CERTIFICATE", request->certificate_file,
+                  "From the --certificate of sos, cluster or certify")
       ->required();
-  command.add_option("INPUT", request->input_file, "The problem or the table that it is about")->required();
+  command.add_option("INPUT", request->input_file, "The problem or the table that it is about")
+      ->required();
   CLI::Option* show = command.add_flag("--show-proof", request->show_proof,
                                        "Print a small proof as a sum of squares");
   add_output(command, request->output_file);

@@ -68,7 +68,8 @@ struct CertifyResult {
                                     const CertifyOptions& options = {});
 
 inline constexpr std::string_view no_certificate_statement =
-    "Nothing is guaranteed: the certificate was skipped or interrupted, or a cluster has no row without missing cells.";
+    "Nothing is guaranteed: the certificate was skipped or interrupted, or a cluster has no row "
+    "without missing cells.";
 
 /// What the certificate guarantees, or that it guarantees nothing, in plain words. Clusters go by
 /// their numbers unless they have names.

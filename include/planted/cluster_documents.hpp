@@ -20,12 +20,15 @@ struct Naming {
   std::vector<std::string> cluster_names = {};
 };
 
-[[nodiscard]] std::string to_json(const ClusterResult& result, const Naming& naming = {}, double read_seconds = 0);
-[[nodiscard]] std::string to_json(const CertifyResult& result, const Naming& naming = {}, double read_seconds = 0);
+[[nodiscard]] std::string to_json(const ClusterResult& result, const Naming& naming = {},
+                                  double read_seconds = 0);
+[[nodiscard]] std::string to_json(const CertifyResult& result, const Naming& naming = {},
+                                  double read_seconds = 0);
 [[nodiscard]] std::string to_json(const Prediction& prediction, double read_seconds = 0);
 [[nodiscard]] std::string to_json(const ClusterCertificate& certificate, const Naming& naming = {});
 [[nodiscard]] std::string to_json(const Verdict& verdict, const ClusterCertificate& certificate,
-                                  const Naming& naming = {}, double read_seconds = 0, double solve_seconds = 0);
+                                  const Naming& naming = {}, double read_seconds = 0,
+                                  double solve_seconds = 0);
 
 /// The model in a saved result of cluster().
 [[nodiscard]] std::pair<MixtureModel, Naming> read_model(const std::filesystem::path& path);
@@ -33,12 +36,18 @@ struct Naming {
 /// As opposed to any other kind of file.
 [[nodiscard]] bool is_cluster_certificate(const std::filesystem::path& path);
 /// Whether it proves anything is for verify().
-[[nodiscard]] std::pair<ClusterCertificate, Naming> read_cluster_certificate(const std::filesystem::path& path);
+[[nodiscard]] std::pair<ClusterCertificate, Naming> read_cluster_certificate(
+    const std::filesystem::path& path);
 
-constexpr std::array<std::string_view, 3> names(ClusterMethod /*tag*/) { return {"auto", "sos", "sos-literal"}; }
-constexpr std::array<std::string_view, 3> names(Rivals /*tag*/) { return {"auto", "common", "matched"}; }
+constexpr std::array<std::string_view, 3> names(ClusterMethod /*tag*/) {
+  return {"auto", "sos", "sos-literal"};
+}
+constexpr std::array<std::string_view, 3> names(Rivals /*tag*/) {
+  return {"auto", "common", "matched"};
+}
 constexpr std::array<std::string_view, 9> names(Covariance /*tag*/) {
-  return {"auto", "tied-spherical", "spherical", "tied-diagonal", "scaled-diagonal", "diagonal", "tied", "scaled", "full"};
+  return {"auto",     "tied-spherical", "spherical", "tied-diagonal", "scaled-diagonal",
+          "diagonal", "tied",           "scaled",    "full"};
 }
 
 }  // namespace planted

@@ -32,7 +32,8 @@ Guarantee as_stated(Guarantee guarantee) {
     guarantee.loss->lower_bound *= 1 - 1e-7;
     if (auto& epsilon = guarantee.loss->epsilon) epsilon = rounded_up(*epsilon);
   }
-  guarantee.epsilon = std::min(guarantee.histogram_epsilon, guarantee.pseudoexpectation_epsilon.value_or(1));
+  guarantee.epsilon =
+      std::min(guarantee.histogram_epsilon, guarantee.pseudoexpectation_epsilon.value_or(1));
   return guarantee;
 }
 
@@ -45,27 +46,32 @@ struct Checked {
 
 class Certifier {
  public:
-  Certifier(const Rows& table, std::span<const int> labels, const CertificateSettings& settings, Monitor& monitor)
+  Certifier(const Rows& table, std::span<const int> labels, const CertificateSettings& settings,
+            Monitor& monitor)
       : table_(table), labels_(labels), settings_(settings), monitor_(monitor) {}
 
   /// `groups` takes the labels to the clusters.
-  [[nodiscard]] Checked best_claim(const std::vector<Tally>& clusters, std::vector<int> groups) const {
+  [[nodiscard]] Checked best_claim(const std::vector<Tally>& clusters,
+                                   std::vector<int> groups) const {
     ClusterClaim claim{.groups = std::move(groups),
                        .slack = settings_.slack,
                        .size_share = settings_.size_share,
                        .lines = lines_between(clusters)};
-    for (const Tally& cluster : clusters) claim.centers.emplace_back(cluster.mean.begin(), cluster.mean.end());
+    for (const Tally& cluster : clusters)
+      claim.centers.emplace_back(cluster.mean.begin(), cluster.mean.end());
     if (settings_.rivals == Rivals::common) return common(std::move(claim));
     Checked matched = checked(claim);
     const Guarantee& narrow = matched.claim.guarantee;
-    const double work = static_cast<double>(narrow.points * table_.width()) * static_cast<double>(claim.lines.size());
+    const double work = static_cast<double>(narrow.points * table_.width()) *
+                        static_cast<double>(claim.lines.size());
     // Matched rivals are among the common ones, so their histograms cannot do better on those.
     if (settings_.rivals == Rivals::matched || work > most_common_work ||
         !(narrow.informative || is_small(matched)))
       return matched;
     Checked wide = common(std::move(claim));
     const Guarantee& guarantee = wide.claim.guarantee;
-    const bool is_as_good = guarantee.informative && guarantee.epsilon <= std::max(2 * narrow.epsilon, 0.01);
+    const bool is_as_good =
+        guarantee.informative && guarantee.epsilon <= std::max(2 * narrow.epsilon, 0.01);
     return is_as_good || !narrow.informative ? wide : matched;
   }
 
@@ -77,8 +83,8 @@ class Certifier {
   }
 
   /// Unites the clusters that overlap, again and again, until what is left is informative.
-  [[nodiscard]] std::optional<ClusterClaim> coarser_claim(std::vector<Tally> clusters,
-                                                          std::vector<std::array<int, 2>> overlapping) const {
+  [[nodiscard]] std::optional<ClusterClaim> coarser_claim(
+      std::vector<Tally> clusters, std::vector<std::array<int, 2>> overlapping) const {
     std::vector<int> groups(clusters.size());
     std::iota(groups.begin(), groups.end(), 0);
     while (!overlapping.empty()) {
@@ -95,7 +101,8 @@ class Certifier {
  private:
   [[nodiscard]] bool is_small(const Checked& found) const {
     const Index clusters = std::ssize(found.claim.centers);
-    return found.claim.guarantee.points <= settings_.program_limit && clusters >= 2 && clusters <= most_program_clusters;
+    return found.claim.guarantee.points <= settings_.program_limit && clusters >= 2 &&
+           clusters <= most_program_clusters;
   }
 
   [[nodiscard]] Checked checked(ClusterClaim claim) const {
@@ -109,13 +116,15 @@ class Certifier {
     claim.rivals = Rivals::common;
     Checked found = checked(std::move(claim));
     if (!is_small(found) || found.claim.guarantee.epsilon == 0) return found;
-    found.claim.overlap_proof = prove_overlap(found.checker.overlap_question(found.claim), monitor_);
+    found.claim.overlap_proof =
+        prove_overlap(found.checker.overlap_question(found.claim), monitor_);
     found.restate();
     return found;
   }
 
   /// Replaces the clusters by the connected sets of them, and returns where each went.
-  static std::vector<int> unite(std::vector<Tally>& clusters, const std::vector<std::array<int, 2>>& pairs) {
+  static std::vector<int> unite(std::vector<Tally>& clusters,
+                                const std::vector<std::array<int, 2>>& pairs) {
     std::vector<int> leaders(clusters.size());
     std::iota(leaders.begin(), leaders.end(), 0);
     for (const auto& [first, second] : pairs) {
@@ -156,15 +165,18 @@ int checked_cluster_count(std::span<const int> labels, Index rows) {
 }  // namespace
 
 void check_settings(const CertificateSettings& settings) {
-  require(settings.slack >= 1 && settings.slack <= 1e6, "the slack is {}; it must be from 1 to 1e6", settings.slack);
+  require(settings.slack >= 1 && settings.slack <= 1e6, "the slack is {}; it must be from 1 to 1e6",
+          settings.slack);
   require(settings.size_share > 0 && settings.size_share <= 1,
           "the size share is {}; it must be above 0 and at most 1", settings.size_share);
   require(settings.program_limit >= 0 && settings.program_limit <= most_program_points,
-          "the program limit is {}; it must be from 0 to {}", settings.program_limit, most_program_points);
+          "the program limit is {}; it must be from 0 to {}", settings.program_limit,
+          most_program_points);
 }
 
 std::optional<Certification> certification_of(const Rows& table, Census census,
-                                              const CertificateSettings& settings, Monitor& monitor) {
+                                              const CertificateSettings& settings,
+                                              Monitor& monitor) {
   const int k = census.partition.k();
   if (!census.is_plain) census = census_of(table, census.whole_labels, k, {});
   if (k == 0 || std::ranges::count(census.partition.sizes, 0) > 0 || monitor.cancelled()) return {};
@@ -173,8 +185,9 @@ std::optional<Certification> certification_of(const Rows& table, Census census,
   std::vector<Tally> clusters(k);
   const auto members = rows_by_label(found.certificate.labels, k);
   parallel_for(k, [&](Index cluster) {
-    Outline outline = outline_of(table, members[cluster],
-                                 Eigen::Map<const Vector>(census.partition.centers[cluster].data(), table.width()));
+    Outline outline = outline_of(
+        table, members[cluster],
+        Eigen::Map<const Vector>(census.partition.centers[cluster].data(), table.width()));
     clusters[cluster] = std::move(outline.tally);
     found.gaussian_distances[cluster] = outline.gaussian_distance;
   });
@@ -193,7 +206,8 @@ std::optional<Certification> certification_of(const Rows& table, Census census,
   return found;
 }
 
-CertifyResult certify(const TensorView& points, std::span<const int> labels, const CertifyOptions& options) {
+CertifyResult certify(const TensorView& points, std::span<const int> labels,
+                      const CertifyOptions& options) {
   Monitor monitor(options.control);
   const Rows table(points);
   check_settings(options.certificate);
@@ -205,7 +219,8 @@ CertifyResult certify(const TensorView& points, std::span<const int> labels, con
     Census census = census_of(table, labels, k, {});
     result.partition = census.partition;
     const auto unused = std::ranges::find(result.partition.sizes, 0);
-    require(unused == result.partition.sizes.end(), "no row has the label {}; labels must run from 0 with none unused",
+    require(unused == result.partition.sizes.end(),
+            "no row has the label {}; labels must run from 0 with none unused",
             unused - result.partition.sizes.begin());
     result.certification = certification_of(table, std::move(census), options.certificate, monitor);
   });

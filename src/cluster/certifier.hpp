@@ -12,6 +12,7 @@ void check_settings(const CertificateSettings& settings);
 
 /// Nothing if some cluster has no whole row, or if the job is cancelled.
 std::optional<Certification> certification_of(const Rows& table, Census census,
-                                              const CertificateSettings& settings, Monitor& monitor);
+                                              const CertificateSettings& settings,
+                                              Monitor& monitor);
 
 }  // namespace planted

@@ -9,16 +9,20 @@ namespace planted {
 namespace {
 
 constexpr int lloyd_steps = 3;
+// With no surplus to merge, k-means itself must part the clusters.
+constexpr int plain_lloyd_steps = 8;
 constexpr double first_background = 0.05;
 constexpr Patience brief{2, 0};
-#define trial (Patience{int(TUNE("TS", 16)), TUNE("TG", 5e-4)})
+constexpr Patience trial{16, 5e-4};
 constexpr int most_climbs = 40;
 constexpr int most_refusals = 3;
 // Estimates are rough, so a swap is tried even if it seems to lose a little.
 constexpr double optimism = 1.5;
 
 /// The two ends of each range were fitted to the data, and an end costs twice what a mean does.
-double scatter_price(const Sample& sample) { return 4 * static_cast<double>(sample.width()) * sample.price(); }
+double scatter_price(const Sample& sample) {
+  return 4 * static_cast<double>(sample.width()) * sample.price();
+}
 
 /// The entropy of the points' parts, before and after seeing the points.
 std::pair<double, double> label_entropies(const Fit& fit, const Sample& sample) {
@@ -26,8 +30,9 @@ std::pair<double, double> label_entropies(const Fit& fit, const Sample& sample) 
   double before = 0;
   for (const Part& part : fit.mixture.parts) before -= part.weight * std::log(part.weight / total);
   // A parabola follows the entropy of a choice between two, and a line that among more.
-  const auto members = sample.weights.array() * (1 - fit.findings.col(stray_chance).array());
-  const auto best = fit.findings.col(best_chance).array();
+  const auto held = 1 - fit.findings.col(stray_chance).array();
+  const Eigen::ArrayXd best = fit.findings.col(best_chance).array() / held.max(0.5);
+  const auto members = (held > 0.5).select(sample.weights.array(), 0);
   return {sample.total * before / total, 3 * (members * (1 - best) * best.max(0.5)).sum()};
 }
 
@@ -38,14 +43,17 @@ std::pair<double, double> label_entropies(const Fit& fit, const Sample& sample) 
 // too. But it also rewards halving a large cluster, and so cannot overrule Gaussian parts that are
 // both likelier and more distinct.
 bool Summit::beats(const Summit& other, double margin) const {
-  const double information_weight = TUNE("MI", .5);
+  constexpr double information_weight = 0.7;
+  constexpr double clear_lead = 3;
   const auto dominates = [](const Summit& first, const Summit& second) {
-    return first.score > second.score + TUNE("DM", 3) && first.confusion < second.confusion && first.mixture.tails.freedom() >= 30;
+    return first.score > second.score + clear_lead && 2 * first.confusion < second.confusion &&
+           first.mixture.tails.are_light();
   };
   if (feeble != other.feeble) return feeble < other.feeble;
   if (dominates(other, *this)) return false;
   const double lead = score - other.score;
-  return (dominates(*this, other) && lead > margin) || lead + (information_weight * (information - other.information)) > margin;
+  return (dominates(*this, other) && lead > margin) ||
+         lead + (information_weight * (information - other.information)) > margin;
 }
 
 Climber::Climber(Fitter fitter, std::optional<int> k, RandomKey key)
@@ -53,9 +61,10 @@ Climber::Climber(Fitter fitter, std::optional<int> k, RandomKey key)
 
 void Climber::start(const Ellipsoid& metric, Index cells) {
   const Sample& sample = fitter_.sample();
-  Fit fit = fitter_.assess(seeds(sample, metric, cells, std::max<Index>(1024, 16 * cells), random_), Sums::none, Assignment::hard);
+  Fit fit = fitter_.assess(seeds(sample, metric, cells, std::max<Index>(1024, 16 * cells), random_),
+                           Sums::none, Assignment::hard);
   fitter_.sort_by_part(fit);
-  fit = lloyd(fitter_, std::move(fit.mixture), lloyd_steps);
+  fit = lloyd(fitter_, std::move(fit.mixture), cells == k_ ? plain_lloyd_steps : lloyd_steps);
   fitter_.sort_by_part(fit);
   fit = fitter_.assess(moved_means(std::move(fit)), fitter_.fullest_sums(), Assignment::hard);
   fit.tallies.background = first_background * sample.total;
@@ -72,8 +81,8 @@ void Climber::resume(Mixture mixture) {
   if (k_) shrink();
 }
 
-void Climber::start_tied(const Ellipsoid& metric, Index cells) {
-  fitter_.restrain({.ties = true});
+void Climber::start_with(Covariance family, const Ellipsoid& metric, Index cells) {
+  fitter_.restrain({.family = family});
   start(metric, cells);
   climb();
   fitter_.restrain({});
@@ -87,7 +96,7 @@ void Climber::try_without_scatter() {
   Climber plain = *this;
   plain.fitter_.restrain({.no_scatter = true});
   plain.fit_->tallies.background = 0;
-  plain.fit_->mixture.tails = Tails(4, sample.width());
+  plain.fit_->mixture.tails = Tails(first_freedom, sample.width());
   plain.step(trial);
   plain.climb();
   if (!summit().beats(plain.summit())) *this = std::move(plain);
@@ -106,8 +115,18 @@ void Climber::polish() {
   }
 }
 
-void Climber::step(const Patience& patience) {
-  fit_ = after(MoveSet(0), patience);
+void Climber::step(const Patience& patience) { fit_ = after(MoveSet(0), patience); }
+
+bool Climber::hints_at_own_forms() const {
+  const Sample& sample = fitter_.sample();
+  const Mixture& present = fit_->mixture;
+  if (sample.width() < 4 || present.family == Covariance::full ||
+      !allows_own_forms(fit_->tallies, sample))
+    return false;
+  const Mixture own = estimate(fit_->tallies, Covariance::full, present.tails, sample);
+  // By chance alone each parameter gains a half.
+  return expected_fit(own, fit_->tallies, sample) - expected_fit(present, fit_->tallies, sample) >
+         own.parameters() - present.parameters();
 }
 
 bool Climber::is_clear_cut() const {
@@ -115,7 +134,8 @@ bool Climber::is_clear_cut() const {
   const Summit reached = summit();
   // A part of few points adds little confusion, wherever it is.
   const double lightest = std::ranges::min(reached.mixture.parts, {}, &Part::weight).weight;
-  return k_ && reached.feeble == 0 && reached.confusion < std::min(most_confusion, lightest / 10) * fitter_.sample().total;
+  return k_ && reached.feeble == 0 &&
+         reached.confusion < std::min(most_confusion, lightest / 10) * fitter_.sample().total;
 }
 
 std::optional<Ellipsoid> Climber::hidden_metric() {
@@ -123,7 +143,8 @@ std::optional<Ellipsoid> Climber::hidden_metric() {
 }
 
 std::vector<Index> Climber::feeble_parts(const Fit& fit) const {
-  const Index least = std::clamp<Index>(fitter_.sample().count / (4 * fit.mixture.size()), k_ ? 1 : 2, 4);
+  const Index least =
+      std::clamp<Index>(fitter_.sample().count / (4 * fit.mixture.size()), k_ ? 1 : 2, 4);
   std::vector<Index> rows(fit.mixture.size() + 1);
   for (const int label : fitter_.labels(fit)) ++rows[label];
   std::vector<Index> feeble;
@@ -139,12 +160,18 @@ Summit Climber::summit_of(const Fit& fit) const {
   const auto [before, after] = label_entropies(fit, sample);
   // A few strays cost no more than leaving them to a background of the least weight.
   const double strays = fit.mixture.background * sample.total;
-  const double score = fit.score - std::min(scatter_price(sample), strays * std::log(std::max(1.0, strays / least_background)));
+  const double score =
+      fit.score -
+      std::min(scatter_price(sample), strays * std::log(std::max(1.0, strays / least_background)));
   return {fit.mixture, std::ssize(feeble_parts(fit)) + lacking,
-          std::isnan(score) ? -std::numeric_limits<double>::infinity() : score, k_ ? before - after : -TUNE("ICL", .5) * after, after};
+          std::isnan(score) ? -std::numeric_limits<double>::infinity() : score,
+          k_ ? before - after : -after / 3, after};
 }
 
-double Climber::part_price() const { return fitter_.sample().price() * fit_->mixture.part_parameters() + TUNE("LP", .05) * TUNE("LQ", 1) * fitter_.sample().total / fit_->mixture.size(); }
+double Climber::part_price() const {
+  return fitter_.sample().price() * fit_->mixture.part_parameters() +
+         (count_charge * fitter_.sample().total / static_cast<double>(fit_->mixture.size()));
+}
 
 /// With more parts, a simpler family may do.
 double Climber::least_part_price() const {
@@ -229,6 +256,20 @@ MoveSet Climber::changes(const Menu& menu, Index most) const {
   return moves;
 }
 
+/// Takes a refused move off the menu. For swaps that is the addition and the removal in turn. If
+/// the number of parts is free, additions get two tries, and then removals get theirs.
+void Climber::strike(Menu& menu, int refusals) const {
+  const bool added =
+      !menu.additions.empty() && (k_ || menu.additions.front().gain > least_part_price());
+  if (added && refusals % 2 == 1) {
+    menu.additions.erase(menu.additions.begin());
+  } else if (added && !k_) {
+    menu.additions.clear();
+  } else {
+    menu.removals.erase(menu.removals.begin());
+  }
+}
+
 /// Tries all the promising moves at once, then the best half of them, and so on.
 bool Climber::improve() {
   Menu menu{{}, additions()};
@@ -239,30 +280,22 @@ bool Climber::improve() {
     const MoveSet moves = k_ ? swaps(menu, most) : changes(menu, most);
     if (moves.size() == 0) return false;
     Fit fit = after(moves, trial);
-    if (TUNE("V", 0) > 1) printf("  try %ld of %ld: est %.1f - %.1f got %.1f fam %d nu %d\n", moves.size(), fit.mixture.size(), menu.additions.empty() ? 0 : menu.additions[0].gain, menu.removals.empty() ? 0 : menu.removals[0].cost, summit_of(fit).score - present.score, (int)fit.mixture.family, fit.mixture.tails.freedom());
     if (summit_of(fit).beats(present, 1 + (trial.gain * fitter_.sample().total))) {
       fit_ = std::move(fit);
       return true;
     }
     most = moves.size() / 2;
     if (most > 0) continue;
-    most = 1;
-    const bool added = !menu.additions.empty() && (k_ || menu.additions.front().gain > least_part_price());
-    if (added && !k_ && refusals == 1) {
-      menu.additions.clear();
-      most = fit_->mixture.size();
-    } else if (added && (!k_ || refusals % 2 == 0)) {
-      menu.additions.erase(menu.additions.begin());
-    } else {
-      menu.removals.erase(menu.removals.begin());
-    }
-    ++refusals;
+    strike(menu, ++refusals);
+    most = menu.additions.empty() ? fit_->mixture.size() : 1;
   }
   return false;
 }
 
 void Climber::climb() {
-  for (int climbs = 0; climbs < most_climbs && !fitter_.should_stop() && improve();) ++climbs;
+  for (int climbs = 0; climbs < most_climbs && !fitter_.should_stop(); ++climbs) {
+    if (!improve()) return;
+  }
 }
 
 }  // namespace planted

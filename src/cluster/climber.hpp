@@ -9,9 +9,10 @@ namespace planted {
 /// A mixture and its standing in the search.
 struct Summit {
   Mixture mixture;
-  Index feeble;  ///< Parts that hold too few rows to be clusters, and parts that are lacking.
+  Index feeble;        ///< Parts that hold too few rows to be clusters, and parts that are lacking.
   double score;        ///< That of its Fit, less the price of a background.
-  double information;  ///< That the points hold on their parts. If their number is free, minus the next.
+  double information;  ///< That the points hold on their parts. If their number is free, minus a
+                       ///< third of the next.
   double confusion;    ///< That they lack.
 
   [[nodiscard]] bool beats(const Summit& other, double margin = 0) const;
@@ -25,8 +26,8 @@ class Climber {
 
   /// Begins with this many cells of k-means, and merges the surplus.
   void start(const Ellipsoid& metric, Index cells);
-  /// The same with tied covariances, as k-means has, which are then set free.
-  void start_tied(const Ellipsoid& metric, Index cells);
+  /// Starts and climbs with this family, if the choice is automatic, and then sets it free.
+  void start_with(Covariance family, const Ellipsoid& metric, Index cells);
   /// If k is given and the mixture has more parts, merges the surplus.
   void resume(Mixture mixture);
   /// Goes on without a background, if tails explain its points nearly as well.
@@ -39,6 +40,8 @@ class Climber {
 
   /// Hardly a point is in doubt, and each of the k parts is a cluster.
   [[nodiscard]] bool is_clear_cut() const;
+  /// The parts' shapes differ by more than chance, though not by enough to pay for it.
+  [[nodiscard]] bool hints_at_own_forms() const;
   [[nodiscard]] Summit summit() const { return summit_of(*fit_); }
   [[nodiscard]] std::optional<Ellipsoid> hidden_metric();
 
@@ -57,6 +60,7 @@ class Climber {
   [[nodiscard]] std::vector<Addition> additions();
   [[nodiscard]] MoveSet swaps(const Menu& menu, Index most) const;
   [[nodiscard]] MoveSet changes(const Menu& menu, Index most) const;
+  void strike(Menu& menu, int refusals) const;
   void shrink();
   void grow();
   bool improve();

@@ -18,7 +18,8 @@ void check_weights(std::span<const double> weights, Index rows) {
   require(std::ssize(weights) == rows, "there are {} weights for {} rows", weights.size(), rows);
   for (Index row = 0; row < rows; ++row) {
     require(weights[row] >= 0 && weights[row] < largest_value,
-            "the weight of row {} (counting from 0) is {}; it must be a number, 0 or more", row, weights[row]);
+            "the weight of row {} (counting from 0) is {}; it must be a number, 0 or more", row,
+            weights[row]);
   }
   require(std::ranges::max(weights) > 0, "every weight is 0");
 }
@@ -27,7 +28,8 @@ int checked_moment(const ClusterOptions& options, Index rows) {
   const bool literal = options.method == ClusterMethod::sos_literal;
   const int moment = options.moment.value_or(literal ? 2 : 4);
   require(moment >= 2 && moment <= (literal ? 4 : 8) && moment % 2 == 0,
-          "the moment is {}; it must be {}", moment, literal ? "2 or 4 for sos-literal" : "2, 4, 6 or 8");
+          "the moment is {}; it must be {}", moment,
+          literal ? "2 or 4 for sos-literal" : "2, 4, 6 or 8");
   if (literal) check_literal_size(rows, moment);
   return moment;
 }
@@ -54,7 +56,8 @@ ClusterOptions checked(ClusterOptions options, const Rows& table) {
   return options;
 }
 
-void label(const Rows& table, const ClusterOptions& options, Monitor& monitor, ClusterResult& result) {
+void label(const Rows& table, const ClusterOptions& options, Monitor& monitor,
+           ClusterResult& result) {
   const auto predict_all = [&](const Modeller& modeller) {
     result.model = modeller.model();
     Prediction prediction = label_rows(result.model, table, options.probabilities, monitor, false);
@@ -77,16 +80,20 @@ void label(const Rows& table, const ClusterOptions& options, Monitor& monitor, C
 std::vector<Index> canonical_order(const Partition& partition) {
   std::vector<Index> order = indices_between(0, partition.k());
   std::erase_if(order, [&](Index cluster) { return partition.sizes[cluster] == 0; });
-  const auto before = [](double first, double second) { return std::strong_order(first, second) < 0; };
+  const auto before = [](double first, double second) {
+    return std::strong_order(first, second) < 0;
+  };
   std::ranges::sort(order, [&](Index first, Index second) {
     if (partition.sizes[first] != partition.sizes[second])
       return partition.sizes[first] > partition.sizes[second];
-    return std::ranges::lexicographical_compare(partition.centers[first], partition.centers[second], before);
+    return std::ranges::lexicographical_compare(partition.centers[first], partition.centers[second],
+                                                before);
   });
   return order;
 }
 
-void renumber_probabilities(std::vector<double>& probabilities, const std::vector<int>& numbers, Index kept) {
+void renumber_probabilities(std::vector<double>& probabilities, const std::vector<int>& numbers,
+                            Index kept) {
   const Index before = std::ssize(numbers) + 1;
   const Index rows = std::ssize(probabilities) / before;
   Vector moved(kept + 1);
@@ -132,7 +139,8 @@ ClusterResult cluster(const TensorView& points, const ClusterOptions& options) {
     renumber(census, result);
     if (!options.certificate) return;
     const double searched = monitor.seconds();
-    result.certification = certification_of(table, std::move(census), *options.certificate, monitor);
+    result.certification =
+        certification_of(table, std::move(census), *options.certificate, monitor);
     result.certify_seconds = monitor.seconds() - searched;
   });
   result.settings.weights = {};

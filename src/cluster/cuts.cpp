@@ -30,7 +30,8 @@ double cutting_gain(const Eigen::Array3d& left, const Eigen::Array3d& right, dou
 /// The best threshold for positions of mean about 0.
 Cut cut_along(const Vector& positions, const Vector& weights, double floor, double least_share) {
   constexpr Index bins = 24;
-  const double reach = 3.5 * std::sqrt((weights.dot(positions.cwiseAbs2()) / weights.sum()) + floor);
+  const double reach =
+      3.5 * std::sqrt((weights.dot(positions.cwiseAbs2()) / weights.sum()) + floor);
   const double width = 2 * reach / bins;
   Cut best;
   if (!(width > 0 && std::isfinite(width))) return best;
@@ -102,7 +103,8 @@ double merging_loss(const Bump& first, const Bump& second, double excess) {
   const double variance =
       (share * first.variance) + ((1 - share) * (second.variance + (share * gap * gap)));
   const double gain = excess + (((share * std::log(variance / first.variance)) +
-                                 ((1 - share) * std::log(variance / second.variance))) / 2);
+                                 ((1 - share) * std::log(variance / second.variance))) /
+                                2);
   const double ratio = gain / choice_entropy(share);
   return gain * (1 - (1 / std::sqrt(std::sqrt(1 + (ratio * ratio * ratio * ratio)))));
 }
@@ -113,7 +115,8 @@ Cut refine_cut(const Matrix& points, const Vector& weights, const Ellipsoid& cov
   Cut best;
   for (int round = 0; round < most_rounds; ++round) {
     const Vector positions = points * direction;
-    const Cut cut = cut_along(positions, weights, limits.floors.dot(direction.cwiseAbs2()), limits.least_share);
+    const Cut cut =
+        cut_along(positions, weights, limits.floors.dot(direction.cwiseAbs2()), limits.least_share);
     if (!(cut.gain > best.gain)) break;
     const bool settled = cut.gain < best.gain + 1;
     best = {direction, cut.threshold, cut.gain};
@@ -124,12 +127,15 @@ Cut refine_cut(const Matrix& points, const Vector& weights, const Ellipsoid& cov
   return best;
 }
 
-Cut ungaussian_cut(const Matrix& points, const Ellipsoid& covariance, const CutLimits& limits, RandomStream& random) {
-  Matrix directions = covariance.whitener() * ungaussian_directions(covariance.whiten(points), random);
+Cut ungaussian_cut(const Matrix& points, const Ellipsoid& covariance, const CutLimits& limits,
+                   RandomStream& random) {
+  Matrix directions =
+      covariance.whitener() * ungaussian_directions(covariance.whiten(points), random);
   // The thin direction is often one column.
   Index flattest = 0;
   (points.array().square().square().colwise().sum().transpose() /
-   covariance.covariance().diagonal().array().square()).minCoeff(&flattest);
+   covariance.covariance().diagonal().array().square())
+      .minCoeff(&flattest);
   directions.conservativeResize(Eigen::NoChange, directions.cols() + 1);
   directions.rightCols(1) = Vector::Unit(points.cols(), flattest);
 

@@ -21,11 +21,12 @@ double merging_loss(const Bump& first, const Bump& second, double excess = 0);
 struct Cut {
   Vector direction;
   double threshold = 0;
-  double gain = -std::numeric_limits<double>::infinity();  ///< In log-likelihood, for all the points.
+  double gain =
+      -std::numeric_limits<double>::infinity();  ///< In log-likelihood, for all the points.
 };
 
 struct CutLimits {
-  Vector floors;           ///< The least variances of the columns.
+  Vector floors;              ///< The least variances of the columns.
   double least_share = 1e-6;  ///< Of either side.
 };
 
@@ -36,7 +37,8 @@ Cut refine_cut(const Matrix& points, const Vector& weights, const Ellipsoid& cov
 
 /// The best cut among the directions in which the centred points are least Gaussian. It needs no
 /// metric, and several points for each column.
-Cut ungaussian_cut(const Matrix& points, const Ellipsoid& covariance, const CutLimits& limits, RandomStream& random);
+Cut ungaussian_cut(const Matrix& points, const Ellipsoid& covariance, const CutLimits& limits,
+                   RandomStream& random);
 
 /// Thin parallel clusters look like one to k-means. If the fit's residuals show such a direction,
 /// returns a metric in which it is long.

@@ -25,7 +25,8 @@ Tally combined(const Tally& first, const Tally& second) {
   const double count = first.count + second.count;
   const double share = second.count / count;
   const Vector gap = second.mean - first.mean;
-  const Matrix between = is_dense(first.covariance) ? Matrix(gap * gap.transpose()) : gap.cwiseAbs2();
+  const Matrix between =
+      is_dense(first.covariance) ? Matrix(gap * gap.transpose()) : gap.cwiseAbs2();
   return {count, first.mean + (share * gap),
           ((1 - share) * (first.covariance + (share * between))) + (share * second.covariance)};
 }
@@ -55,7 +56,8 @@ Ellipsoid::Ellipsoid(Matrix covariance) : covariance_(std::move(covariance)) {
 }
 
 Matrix Ellipsoid::whiten(const MatrixView& points) const {
-  return is_dense(covariance_) ? product(points, whitener_) : points * whitener_.col(0).asDiagonal();
+  return is_dense(covariance_) ? product(points, whitener_)
+                               : points * whitener_.col(0).asDiagonal();
 }
 
 Vector Ellipsoid::solve(const Vector& vector) const {

@@ -56,24 +56,14 @@ void set_background(Mixture& mixture, double count, const Sample& sample) {
   for (Part& part : mixture.parts) part.weight *= 1 - mixture.background;
 }
 
-/// The log-likelihood that the tallies expect of the covariances.
-double expected_score(const Mixture& mixture, const Tallies& tallies, const Sample& sample) {
-  const auto width = static_cast<double>(sample.width());
-  const std::vector<Matrix> spreads = spreads_of(tallies, mixture.family, sample);
-  double score = 0;
-  for (Index part = 0; part < mixture.size(); ++part) {
-    const double misfit = mixture.form(part).relative_size(spreads[part]) / mixture.parts[part].scale;
-    score -= tallies.parts[part].count * (mixture.log_determinant(part) + (width * misfit)) / 2;
-  }
-  return score;
-}
-
 /// The squared distances in bins of an eighth of an octave: each one's mean, and its weight.
 std::pair<Eigen::ArrayXd, Eigen::ArrayXd> binned_distances(const Matrix& findings,
                                                            const Sample& sample) {
   constexpr double lowest = 0x1p-8;
   constexpr double highest = 0x1p32;
-  const auto rank = [](double value) { return static_cast<Index>(std::bit_cast<std::uint64_t>(value) >> 49U); };
+  const auto rank = [](double value) {
+    return static_cast<Index>(std::bit_cast<std::uint64_t>(value) >> 49U);
+  };
   Eigen::Array2Xd bins = Eigen::Array2Xd::Zero(2, rank(highest) - rank(lowest) + 1);
   for (Index row = 0; row < sample.count; ++row) {
     if (!(findings(row, drawn_distance) >= 0)) continue;
@@ -94,7 +84,8 @@ struct TailFit {
   double score;
 };
 
-TailFit fit_tails(const Eigen::ArrayXd& distances, const Eigen::ArrayXd& weights, const Sample& sample) {
+TailFit fit_tails(const Eigen::ArrayXd& distances, const Eigen::ArrayXd& weights,
+                  const Sample& sample) {
   const Index width = sample.width();
   TailFit best{Tails::gaussian(width), 1, -std::numeric_limits<double>::infinity()};
   double factor = 1;
@@ -105,7 +96,8 @@ TailFit fit_tails(const Eigen::ArrayXd& distances, const Eigen::ArrayXd& weights
       factor = (pulls * distances).sum() / (static_cast<double>(width) * pulls.sum());
     }
     const double score =
-        (weights.sum() * (tails.log_peak(width) - (static_cast<double>(width) * std::log(factor) / 2))) -
+        (weights.sum() *
+         (tails.log_peak(width) - (static_cast<double>(width) * std::log(factor) / 2))) -
         (tails.exponent() * (weights * (distances / (factor * tails.freedom())).log1p()).sum()) -
         (tails.are_heavy() ? sample.price() : 0);
     if (score > best.score) best = {tails, factor, score};
@@ -119,19 +111,19 @@ TailFit fit_tails(const Eigen::ArrayXd& distances, const Eigen::ArrayXd& weights
 // the model's shape, so more parts or freer ones always gain a little by bending to the difference.
 // More parts would pass for clusters; with their number fixed, freer ones would shift the borders.
 double price_of(const Mixture& mixture, const Sample& sample, bool finds_k) {
-  const double per_log_part = TUNE("LP", 0.05);
-  const double own_sizes = TUNE("OS", 0.015);
-  const double own_forms = TUNE("OF", 0.04);
+  const auto width = static_cast<double>(sample.width());
+  const double own_sizes = 0.02 * std::sqrt(width);
+  const double own_forms = 0.025 * (width + 1);
   const double freedom = shares_form(mixture.family) ? own_sizes : own_forms;
-  const double shapes = is_tied(mixture.family) ? 0 : freedom * std::sqrt(sample.width());
+  const double shapes = is_tied(mixture.family) ? 0 : freedom;
   return (sample.price() * mixture.parameters()) +
-         (sample.total * (finds_k ? per_log_part * std::log(mixture.size()) : shapes));
+         (sample.total * (finds_k ? count_charge * std::log(mixture.size()) : shapes));
 }
 
 Mixture estimate(const Tallies& tallies, Covariance family, Tails tails, const Sample& sample) {
   const std::vector<Matrix> spreads = spreads_of(tallies, family, sample);
-  const Vector counts = Vector::NullaryExpr(
-      std::ssize(spreads), [&](Index part) { return tallies.parts[part].count; });
+  const Vector counts = Vector::NullaryExpr(std::ssize(spreads),
+                                            [&](Index part) { return tallies.parts[part].count; });
   const Vector shares = counts / counts.sum();
   Ellipsoid form = mean_form(spreads, shares, family);
   Vector sizes = Vector::Ones(counts.size());
@@ -155,17 +147,34 @@ Mixture estimate(const Tallies& tallies, Covariance family, Tails tails, const S
   return mixture;
 }
 
-Mixture estimate_best(const Tallies& tallies, Tails tails, const Sample& sample, bool finds_k, bool only_tied) {
+double expected_fit(const Mixture& mixture, const Tallies& tallies, const Sample& sample) {
+  const auto width = static_cast<double>(sample.width());
+  const std::vector<Matrix> spreads = spreads_of(tallies, mixture.family, sample);
+  double score = 0;
+  for (Index part = 0; part < mixture.size(); ++part) {
+    const double misfit =
+        mixture.form(part).relative_size(spreads[part]) / mixture.parts[part].scale;
+    score -= tallies.parts[part].count * (mixture.log_determinant(part) + (width * misfit)) / 2;
+  }
+  return score;
+}
+
+bool allows_own_forms(const Tallies& tallies, const Sample& sample) {
+  return is_dense(tallies.parts.front().covariance) &&
+         sample.count >= 2 * sample.width() * std::ssize(tallies.parts);
+}
+
+Mixture estimate_best(const Tallies& tallies, Tails tails, const Sample& sample, bool finds_k) {
   Mixture best = estimate(tallies, Covariance::tied_spherical, tails, sample);
-  double best_score = expected_score(best, tallies, sample) - price_of(best, sample, finds_k);
+  double best_score = expected_fit(best, tallies, sample) - price_of(best, sample, finds_k);
   for (const Covariance family :
        {Covariance::spherical, Covariance::tied_diagonal, Covariance::scaled_diagonal,
         Covariance::diagonal, Covariance::tied, Covariance::scaled, Covariance::full}) {
-    if (only_tied && family != Covariance::tied_diagonal) continue;
     if (is_dense(family) && !is_dense(tallies.parts.front().covariance)) break;
-    if (family == Covariance::full && sample.count < 2 * sample.width() * best.size()) break;
+    if (family == Covariance::full && !allows_own_forms(tallies, sample)) break;
     Mixture mixture = estimate(tallies, family, tails, sample);
-    const double score = expected_score(mixture, tallies, sample) - price_of(mixture, sample, finds_k);
+    const double score =
+        expected_fit(mixture, tallies, sample) - price_of(mixture, sample, finds_k);
     if (!(score > best_score + 1e-6)) continue;
     best = std::move(mixture);
     best_score = score;
@@ -189,10 +198,12 @@ std::pair<Tails, double> estimate_tails(const Matrix& findings, const Sample& sa
   if (share < 0.01) return {best.tails, best.factor};
   const TailFit core = fit_tails(distances.head(near), weights.head(near), sample);
   const double half = static_cast<double>(sample.width()) / 2;
-  const double span = std::max(1.0, std::log(distances[distances.size() - 1] / (gross_ratio * distances[middle])));
-  const double charge = (aside * (std::log(share / span) + log_gamma(half) - (half * std::log(std::numbers::pi)))) -
-                        (half * (weights.tail(far) * distances.tail(far).log()).sum()) +
-                        ((weights.sum() - aside) * std::log1p(-share));
+  const double span =
+      std::max(1.0, std::log(distances[distances.size() - 1] / (gross_ratio * distances[middle])));
+  const double charge =
+      (aside * (std::log(share / span) + log_gamma(half) - (half * std::log(std::numbers::pi)))) -
+      (half * (weights.tail(far) * distances.tail(far).log()).sum()) +
+      ((weights.sum() - aside) * std::log1p(-share));
   if (core.score + charge > best.score) best = core;
   return {best.tails, best.factor};
 }

@@ -9,7 +9,7 @@ namespace {
 
 constexpr double fitting_depth = 7;
 constexpr int steps_between_reviews = 4;
-// In products of a coordinate and a part. Less than this is not worth waking a thread for.
+// About in nanoseconds. Less than this is not worth waking a thread for.
 constexpr Index work_per_piece = 300'000;
 constexpr Index most_pieces = 16;
 
@@ -35,24 +35,30 @@ Tally tally_from_sums(const double* sums, const Mixture& mixture, Index part, Su
 /// A skewed cluster's tail also suits the background, but stays near the cluster. So the background
 /// gets little more than twice the points that lie in the emptier half of its box, or far out.
 double background_count(const Matrix& findings, const Sample& sample) {
+  constexpr double far_deviations = 6;
+  constexpr double most_per_far_point = 2.5;
   const auto distances = findings.col(squared_distance);
-  const double far = std::min(std::pow(std::sqrt(sample.width()) + TUNE("FAR", 6), 2),
+  const double far = std::min(std::pow(std::sqrt(sample.width()) + far_deviations, 2),
                               quantile(distances.tail(findings.rows() - sample.count), 0.5));
   const auto strays = sample.weights.array() * findings.col(stray_chance).array();
-  return std::min(strays.sum(), TUNE("MULT", 2.5) * (distances.array() > far).select(strays, 0).sum());
+  return std::min(strays.sum(),
+                  most_per_far_point * (distances.array() > far).select(strays, 0).sum());
 }
 
 }  // namespace
 
 Fitter::Fitter(Sample sample, const ClusterOptions& options, Monitor& monitor)
-    : sample_(std::move(sample)), family_(options.covariance), finds_k_(!options.k), monitor_(&monitor) {}
+    : sample_(std::move(sample)),
+      family_(options.covariance),
+      finds_k_(!options.k),
+      monitor_(&monitor) {}
 
 Fit Fitter::assess(Mixture mixture, Sums kind, Assignment assignment) const {
   Densities densities(mixture, fitting_depth);
   densities.assignment = assignment;
   const Index rows = sample_.points.rows();
-  const Index pieces =
-      std::clamp<Index>(rows * (mixture.size() + 4) * (sample_.width() + 8) / work_per_piece, 1, most_pieces);
+  const Index pieces = std::clamp<Index>(
+      rows * (mixture.size() + 4) * (sample_.width() + 8) / work_per_piece, 1, most_pieces);
   const Index length = divide_up(rows / tile_rows, pieces) * tile_rows;
   std::vector<Matrix> sums(divide_up(rows, length));
   Matrix findings(rows, finding_count);
@@ -78,19 +84,20 @@ Sums Fitter::fullest_sums() const {
 }
 
 Fit Fitter::converge(Tallies tallies, Tails tails, const Patience& patience) const {
-  Covariance family = family_;
+  Covariance chosen = family();
   double last_score = -std::numeric_limits<double>::infinity();
   for (int step = 0;; ++step) {
-    const bool chooses = step % steps_between_reviews == 0 && family_ == Covariance::automatic;
-    Mixture mixture =
-        chooses ? estimate_best(tallies, tails, sample_, finds_k_, restraints_.ties) : estimate(tallies, family, tails, sample_);
-    family = mixture.family;
+    const bool chooses = step % steps_between_reviews == 0 && family() == Covariance::automatic;
+    Mixture mixture = chooses ? estimate_best(tallies, tails, sample_, finds_k_)
+                              : estimate(tallies, chosen, tails, sample_);
+    chosen = mixture.family;
     const bool may_end = step % steps_between_reviews == steps_between_reviews - 1 ||
                          step + 1 >= patience.steps || should_stop();
-    Fit fit = assess(std::move(mixture), may_end || is_dense(family) ? fullest_sums() : Sums::diagonal,
- step % steps_between_reviews == 0 ? Assignment::soft_and_drawn : Assignment::soft);
+    Fit fit =
+        assess(std::move(mixture), may_end || is_dense(chosen) ? fullest_sums() : Sums::diagonal,
+               step % steps_between_reviews == 0 ? Assignment::soft_and_drawn : Assignment::soft);
     const bool settled = !(fit.score - last_score > patience.gain * sample_.total);
-    if (may_end && (settled || step + 1 >= patience.steps || should_stop())) { if (TUNE("V", 0) > 1) printf("    [%d steps]\n", step + 1); return fit; }
+    if (may_end && (settled || step + 1 >= patience.steps || should_stop())) return fit;
     last_score = fit.score;
     tallies = std::move(fit.tallies);
     if (step % steps_between_reviews != 0) continue;

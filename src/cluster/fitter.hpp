@@ -22,8 +22,9 @@ struct Patience {
 };
 
 struct Restraints {
-  bool ties = false;      ///< The automatic choice is of one diagonal covariance for all.
-  bool no_scatter = false;  ///< The background keeps its least weight, and gets only gross outliers.
+  Covariance family = Covariance::automatic;  ///< In place of the automatic choice.
+  bool no_scatter =
+      false;  ///< The background keeps its least weight, and gets only gross outliers.
 };
 
 /// Fits mixtures to its own copy of a sample.
@@ -36,7 +37,8 @@ class Fitter {
   [[nodiscard]] const Sample& sample() const { return sample_; }
   [[nodiscard]] bool should_stop() const { return monitor_->should_stop(); }
 
-  [[nodiscard]] Fit assess(Mixture mixture, Sums kind, Assignment assignment = Assignment::soft) const;
+  [[nodiscard]] Fit assess(Mixture mixture, Sums kind,
+                           Assignment assignment = Assignment::soft) const;
   /// The sums that let the next step choose among all the families.
   [[nodiscard]] Sums fullest_sums() const;
   /// Chooses the family and the tails on the way, beginning with the tails given.
@@ -49,6 +51,10 @@ class Fitter {
   std::vector<Index> sort_by_part(Fit& fit);
 
  private:
+  [[nodiscard]] Covariance family() const {
+    return family_ == Covariance::automatic ? restraints_.family : family_;
+  }
+
   Sample sample_;
   Covariance family_;
   bool finds_k_;

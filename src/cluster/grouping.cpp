@@ -25,7 +25,8 @@ struct PartGroup {
 /// beyond that of the other's own points.
 double excess_distance(const Mixture& mixture, Index from, Index to) {
   const Vector gap = mixture.parts[from].mean - mixture.parts[to].mean;
-  const double size = mixture.form(to).relative_size(mixture.covariance(from)) / mixture.parts[to].scale;
+  const double size =
+      mixture.form(to).relative_size(mixture.covariance(from)) / mixture.parts[to].scale;
   return (gap.dot(mixture.form(to).solve(gap)) / mixture.parts[to].scale) +
          (static_cast<double>(mixture.width()) * std::max(0.0, size - 4));
 }
@@ -48,10 +49,14 @@ bool is_haze(const Mixture& mixture, Index part) {
   constexpr double least_widening = 5;
   const auto width = static_cast<double>(mixture.width());
   return mixture.parts[part].weight < 1.0 / 3 &&
-         std::ranges::all_of(indices_between(0, mixture.size()), [&](Index other) {
-           const double log_ratio = (mixture.log_determinant(part) - mixture.log_determinant(other)) / (2 * width);
-           return other == part || (log_ratio > std::log(least_widening) && excess_distance(mixture, other, part) < width + 2);
-         });
+         std::ranges::all_of(
+             indices_between(0, mixture.size()),
+             [&](Index other) {
+               const double log_ratio =
+                   (mixture.log_determinant(part) - mixture.log_determinant(other)) / (2 * width);
+               return other == part || (log_ratio > std::log(least_widening) &&
+                                        excess_distance(mixture, other, part) < width + 2);
+             });
 }
 
 /// Bhattacharyya's distance, which is an eighth of the squared separation of equal Gaussians.
@@ -64,31 +69,38 @@ double overlap_distance(const Mixture& mixture, Index first, Index second) {
 
 bool dips(const Eigen::ArrayXd& density) {
   for (Index probe = 1; probe + 1 < density.size(); ++probe) {
-    const double peak = std::min(density.head(probe).maxCoeff(), density.tail(density.size() - probe).maxCoeff());
+    const double peak =
+        std::min(density.head(probe).maxCoeff(), density.tail(density.size() - probe).maxCoeff());
     if (density[probe] < valley_depth * peak) return true;
   }
   return false;
 }
 
 /// Parts that tile an even stretch dip between their peaks where its points do not.
-bool points_dip(const Sample& sample, const PartGroup& first, const PartGroup& second, const Vector& direction) {
+bool points_dip(const Sample& sample, const PartGroup& first, const PartGroup& second,
+                const Vector& direction) {
   constexpr Index bins = 12;
   constexpr Index window = 3;
   constexpr double enough_points = 100;
   Eigen::ArrayXd counts = Eigen::ArrayXd::Zero(bins);
   for (const PartGroup* group : {&first, &second}) {
-    const Vector places = (sample.points(group->rows, Eigen::all).rowwise() - first.tally.mean.transpose()) * direction;
+    const Vector places =
+        (sample.points(group->rows, Eigen::all).rowwise() - first.tally.mean.transpose()) *
+        direction;
     for (Index place = 0; place < places.size(); ++place) {
       const double bin = (places[place] * (bins - window)) + (window / 2.0);
-      if (bin >= 0 && bin < bins) counts[static_cast<Index>(bin)] += sample.weights[group->rows[place]];
+      if (bin >= 0 && bin < bins)
+        counts[static_cast<Index>(bin)] += sample.weights[group->rows[place]];
     }
   }
-  const Eigen::ArrayXd windows = Eigen::ArrayXd::NullaryExpr(bins - window + 1, [&](Index bin) { return counts.segment(bin, window).sum(); });
+  const Eigen::ArrayXd windows = Eigen::ArrayXd::NullaryExpr(
+      bins - window + 1, [&](Index bin) { return counts.segment(bin, window).sum(); });
   const bool slopes = windows.minCoeff() < 0.2 * windows.maxCoeff();
   return counts.sum() < enough_points || slopes || dips(windows);
 }
 
-bool has_valley(const Mixture& mixture, const Sample& sample, const PartGroup& first, const PartGroup& second) {
+bool has_valley(const Mixture& mixture, const Sample& sample, const PartGroup& first,
+                const PartGroup& second) {
   constexpr Index probes = 65;
   const Vector gap = second.tally.mean - first.tally.mean;
   const Vector direction = Ellipsoid(first.tally.covariance + second.tally.covariance).solve(gap);
@@ -118,15 +130,21 @@ std::vector<double> group_parts(Mixture& mixture, const Fitter& fitter) {
   for (int index = 0; index < mixture.size(); ++index) {
     Part& part = mixture.parts[index];
     part.cluster = is_haze(mixture, index) ? -1 : index;
-    if (part.cluster >= 0) groups[index] = {{index}, std::move(rows[index]), {part.weight, part.mean, mixture.covariance(index)}};
+    if (part.cluster >= 0)
+      groups[index] = {
+          {index}, std::move(rows[index]), {part.weight, part.mean, mixture.covariance(index)}};
   }
   // Gaussian parts that barely overlap are clusters, even if one is only a shoulder on the other.
-  const double distinct = mixture.tails.freedom() >= TUNE("GN", 30) ? TUNE("BH", 1.5) : INFINITY;
+  const double distinct = mixture.tails.are_light() ? 1.5 : INFINITY;
   for (const auto& [cost, part, into] : removals_of(mixture, sample)) {
-    if (into == the_background || mixture.parts[into].cluster < 0 || mixture.parts[part].cluster < 0) continue;
+    if (into == the_background || mixture.parts[into].cluster < 0 ||
+        mixture.parts[part].cluster < 0)
+      continue;
     PartGroup& kept = groups[mixture.parts[into].cluster];
     PartGroup& joining = groups[mixture.parts[part].cluster];
-    if (&kept == &joining || overlap_distance(mixture, part, into) > distinct || has_valley(mixture, sample, kept, joining)) continue;
+    if (&kept == &joining || overlap_distance(mixture, part, into) > distinct ||
+        has_valley(mixture, sample, kept, joining))
+      continue;
     kept.rows.insert(kept.rows.end(), joining.rows.begin(), joining.rows.end());
     kept.tally = combined(kept.tally, joining.tally);
     for (const Index member : std::exchange(joining.parts, {})) {
@@ -135,10 +153,12 @@ std::vector<double> group_parts(Mixture& mixture, const Fitter& fitter) {
     }
   }
   std::erase_if(groups, [](const PartGroup& group) { return group.parts.empty(); });
-  std::ranges::stable_sort(groups, std::greater(), [](const PartGroup& group) { return group.tally.count; });
+  std::ranges::stable_sort(groups, std::greater(),
+                           [](const PartGroup& group) { return group.tally.count; });
   std::vector<double> weights;
   for (const PartGroup& group : groups) {
-    for (const Index member : group.parts) mixture.parts[member].cluster = static_cast<int>(weights.size());
+    for (const Index member : group.parts)
+      mixture.parts[member].cluster = static_cast<int>(weights.size());
     weights.push_back(group.tally.count);
   }
   return weights;
@@ -146,8 +166,11 @@ std::vector<double> group_parts(Mixture& mixture, const Fitter& fitter) {
 
 bool has_remote_part(const Mixture& mixture) {
   return std::ranges::any_of(indices_between(0, mixture.size()), [&](Index part) {
-    const auto is_heavier = [&](const Part& other) { return other.weight > mixture.parts[part].weight; };
-    return std::ranges::any_of(mixture.parts, is_heavier) && nearest_to(mixture, part, is_heavier) == -1;
+    const auto is_heavier = [&](const Part& other) {
+      return other.weight > mixture.parts[part].weight;
+    };
+    return std::ranges::any_of(mixture.parts, is_heavier) &&
+           nearest_to(mixture, part, is_heavier) == -1;
   });
 }
 

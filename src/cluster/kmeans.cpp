@@ -20,8 +20,9 @@ Eigen::ArrayXd squared_distances_from(const Matrix& points, Index row) {
 }
 
 /// Greedy k-means++ with capped costs. Also returns the typical squared distance to a seed.
-std::pair<std::vector<Index>, double> spread_rows(const Matrix& points, const Eigen::ArrayXd& weights,
-                                                  Index count, RandomStream& random) {
+std::pair<std::vector<Index>, double> spread_rows(const Matrix& points,
+                                                  const Eigen::ArrayXd& weights, Index count,
+                                                  RandomStream& random) {
   std::vector<Index> chosen{random.below(points.rows())};
   Eigen::ArrayXd costs = squared_distances_from(points, chosen.front());
   double typical = quantile(costs, 0.5);
@@ -37,7 +38,8 @@ std::pair<std::vector<Index>, double> spread_rows(const Matrix& points, const Ei
     double least = INFINITY;
     chosen.emplace_back();
     for (int trial = 0; trial < trials_per_seed; ++trial) {
-      const Index row = std::ranges::lower_bound(running, (1 - random.uniform()) * total) - running.begin();
+      const Index row =
+          std::ranges::lower_bound(running, (1 - random.uniform()) * total) - running.begin();
       Eigen::ArrayXd squares = squared_distances_from(points, row);
       const double left = (weights * capped.min(squares)).sum();
       if (left >= least) continue;
@@ -56,12 +58,15 @@ std::pair<std::vector<Index>, double> spread_rows(const Matrix& points, const Ei
 Mixture seeds(const Sample& sample, const Ellipsoid& metric, Index count, Index candidates,
               RandomStream& random) {
   std::vector<Index> rows = indices_between(0, std::min(candidates, sample.count));
-  if (sample.count > candidates) std::ranges::generate(rows, [&] { return random.below(sample.count); });
-  const auto [chosen, typical] =
-      spread_rows(metric.whiten(sample.points(rows, Eigen::all)), sample.weights(rows), count, random);
+  if (sample.count > candidates)
+    std::ranges::generate(rows, [&] { return random.below(sample.count); });
+  const auto [chosen, typical] = spread_rows(metric.whiten(sample.points(rows, Eigen::all)),
+                                             sample.weights(rows), count, random);
   const double variance = typical > 0 ? typical / static_cast<double>(sample.width()) : 1;
   Mixture mixture{is_dense(metric.covariance()) ? Covariance::tied : Covariance::tied_diagonal,
-                  Tails(TUNE("NU", 4), sample.width()), {}, {metric}};
+                  Tails(first_freedom, sample.width()),
+                  {},
+                  {metric}};
   for (const Index place : chosen) {
     mixture.parts.push_back({1 / static_cast<double>(chosen.size()), sample.points.row(rows[place]),
                              variance, static_cast<int>(mixture.size())});
@@ -78,7 +83,8 @@ Fit lloyd(const Fitter& fitter, Mixture mixture, int steps) {
 }
 
 Mixture moved_means(Fit fit) {
-  for (Index part = 0; part < fit.mixture.size(); ++part) fit.mixture.parts[part].mean = fit.tallies.parts[part].mean;
+  for (Index part = 0; part < fit.mixture.size(); ++part)
+    fit.mixture.parts[part].mean = fit.tallies.parts[part].mean;
   return std::move(fit.mixture);
 }
 
@@ -96,8 +102,8 @@ std::vector<int> kmeans_labels(const Matrix& points, int k, std::uint64_t seed) 
     Mixture mixture = seeds(fitter.sample(), Ellipsoid(ones), k, points.rows(), random);
     mixture.tails = Tails::gaussian(points.cols());
     const Fit fit = lloyd(fitter, std::move(mixture), steps);
-    const double loss =
-        fit.mixture.parts.front().scale * fitter.sample().weights.dot(fit.findings.col(squared_distance));
+    const double loss = fit.mixture.parts.front().scale *
+                        fitter.sample().weights.dot(fit.findings.col(squared_distance));
     if (loss >= least) continue;
     least = loss;
     best = fitter.labels(fit);

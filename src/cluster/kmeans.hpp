@@ -7,12 +7,15 @@
 
 namespace planted {
 
+/// A search begins with heavy tails, which outliers cannot drag far.
+inline constexpr int first_freedom = 4;
+
 /// Up to `count` different points that cover the sample in the metric, as parts of one size. They
 /// are chosen among `candidates` random rows, or among all if there are no more than that.
 Mixture seeds(const Sample& sample, const Ellipsoid& metric, Index count, Index candidates,
               RandomStream& random);
 
-/// Lloyd's steps, which move the means alone. Heavy tails keep outliers from dragging them.
+/// Lloyd's steps, which move the means alone.
 Fit lloyd(const Fitter& fitter, Mixture mixture, int steps);
 
 Mixture moved_means(Fit fit);

@@ -22,7 +22,8 @@ double fourth_moment_norm(const Matrix& white) {
   Matrix products(white.rows(), width * (width + 1) / 2);
   for (Index first = 0, place = 0; first < width; ++first) {
     for (Index second = 0; second <= first; ++second) {
-      products.col(place++) = white.col(first).cwiseProduct(white.col(second)) * (first == second ? 1 : std::numbers::sqrt2);
+      products.col(place++) = white.col(first).cwiseProduct(white.col(second)) *
+                              (first == second ? 1 : std::numbers::sqrt2);
     }
   }
   return inner_products(products, products).squaredNorm() / (count * count);
@@ -32,20 +33,25 @@ std::optional<GaussianDistance> gaussian_distance(const Matrix& offsets) {
   const Index most = offsets.cols() <= 6 ? most_outline_rows : most_distance_rows;
   std::vector<Index> varying = indices_between(0, offsets.cols());
   const Matrix few = offsets(thinned(indices_between(0, offsets.rows()), most), Eigen::all);
-  std::erase_if(varying, [&](Index column) { return (few.col(column).array() == few(0, column)).all(); });
+  std::erase_if(varying,
+                [&](Index column) { return (few.col(column).array() == few(0, column)).all(); });
   if (varying.empty() || few.rows() <= std::ssize(varying) + 1) return {};
   const Matrix points = few(Eigen::all, varying);
   const Tally tally = tally_of(points, Vector::Ones(points.rows()), true);
-  const Matrix white = Ellipsoid(tally.covariance).whiten(points.rowwise() - tally.mean.transpose());
+  const Matrix white =
+      Ellipsoid(tally.covariance).whiten(points.rowwise() - tally.mean.transpose());
   const auto d = static_cast<double>(white.cols());
   const double distance = fourth_moment_norm(white) -
-                          (6 * white.rowwise().squaredNorm().array().square().mean()) + (3 * d * (d + 2));
+                          (6 * white.rowwise().squaredNorm().array().square().mean()) +
+                          (3 * d * (d + 2));
   if (!std::isfinite(distance)) return {};
-  return GaussianDistance{std::max(distance, 0.0), d * (d + 1) * (d + 2) * (d + 3) / tally.count, points.rows()};
+  return GaussianDistance{std::max(distance, 0.0), d * (d + 1) * (d + 2) * (d + 3) / tally.count,
+                          points.rows()};
 }
 
 /// Scaled so that the centres are 1 apart. Also returns their distance in deviations.
-double set_direction(const Tally& first, const Tally& second, std::vector<double>& direction, Matrix& scratch) {
+double set_direction(const Tally& first, const Tally& second, std::vector<double>& direction,
+                     Matrix& scratch) {
   const Index width = first.mean.size();
   direction.resize(width);
   Eigen::Map<Vector> solved(direction.data(), width);
@@ -96,11 +102,13 @@ std::vector<PairLine> lines_between(const std::vector<Tally>& clusters) {
   std::vector<Index> others = indices_between(0, count);
   const auto last = others.begin() + std::min(count, neighbours_with_bins + 1);
   for (Index cluster = 0; cluster < count; ++cluster) {
-    std::ranges::partial_sort(others, last, {}, [&](Index other) { return distances(other, cluster); });
+    std::ranges::partial_sort(others, last, {},
+                              [&](Index other) { return distances(other, cluster); });
     for (const Index other : std::span(others.begin(), last)) {
       if (other == cluster) continue;
       // Finer bins take longer, and gain little where points are sparse.
-      const bool fine = count <= 5 || std::min(clusters[cluster].count, clusters[other].count) >= 1000;
+      const bool fine =
+          count <= 5 || std::min(clusters[cluster].count, clusters[other].count) >= 1000;
       lines[pair_place(cluster, other)].bins = fine ? 1024 : 256;
     }
   }

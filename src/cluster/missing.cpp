@@ -54,17 +54,20 @@ PartialRow::PartialRow(const Mixture& mixture, const Vector& log_ranges, const V
     }
     const double log_determinant = form.log_determinant() + tight.log_determinant() +
                                    (static_cast<double>(present) * std::log(part.scale));
-    chances_[index] = std::log(part.weight) + log_peak - (log_determinant / 2) -
-                      ((freedom + static_cast<double>(present)) / 2 * std::log1p(distances_[index] / freedom));
+    chances_[index] =
+        std::log(part.weight) + log_peak - (log_determinant / 2) -
+        ((freedom + static_cast<double>(present)) / 2 * std::log1p(distances_[index] / freedom));
   }
-  chances_[mixture.size()] = std::log(mixture.background) - mixture.log_volume + log_ranges(missing_).sum();
+  chances_[mixture.size()] =
+      std::log(mixture.background) - mixture.log_volume + log_ranges(missing_).sum();
   chances_ = (chances_.array() - chances_.maxCoeff()).exp();
   chances_ /= chances_.sum();
 }
 
 void PartialRow::draw(RandomStream& random, const Vector& noise, Vector& filled) const {
   Index index = 0;
-  for (double left = random.uniform(); index < mixture_.size() && (left -= chances_[index]) >= 0;) ++index;
+  for (double left = random.uniform(); index < mixture_.size() && (left -= chances_[index]) >= 0;)
+    ++index;
   if (index == mixture_.size()) return;
   const Part& part = mixture_.parts[index];
   const Ellipsoid& tight = tight_[tight_.size() == 1 ? 0 : index];
@@ -79,8 +82,8 @@ void PartialRow::draw(RandomStream& random, const Vector& noise, Vector& filled)
 
 Matrix filled_from_neighbours(const Matrix& points, const Vector& spreads, RandomKey key) {
   constexpr Index most_donors = 384;
-  const Matrix donors =
-      points(RandomStream(key).distinct(std::min(most_donors, points.rows()), points.rows()), Eigen::all);
+  const Matrix donors = points(
+      RandomStream(key).distinct(std::min(most_donors, points.rows()), points.rows()), Eigen::all);
   const Eigen::ArrayXXd known = (!donors.array().isNaN()).cast<double>();
   const Eigen::ArrayXXd values = donors.array().isNaN().select(0, donors.array());
   Matrix filled = points;
@@ -90,7 +93,8 @@ Matrix filled_from_neighbours(const Matrix& points, const Vector& spreads, Rando
     Eigen::ArrayXd shared = Eigen::ArrayXd::Ones(donors.rows());
     for (Index column = 0; column < points.cols(); ++column) {
       if (std::isnan(points(row, column))) continue;
-      squares += known.col(column) * ((values.col(column) - points(row, column)) * (1 / spreads[column])).square();
+      squares += known.col(column) *
+                 ((values.col(column) - points(row, column)) * (1 / spreads[column])).square();
       shared += known.col(column);
     }
     squares /= shared;
@@ -99,7 +103,8 @@ Matrix filled_from_neighbours(const Matrix& points, const Vector& spreads, Rando
       Index donor = 0;
       (squares + ((1 - known.col(column)) * 1e300)).minCoeff(&donor);
       // Exact copies would look like a grid or a clump.
-      filled(row, column) = values(donor, column) + (1e-3 * spreads[column] * (random.uniform() - 0.5));
+      filled(row, column) =
+          values(donor, column) + (1e-3 * spreads[column] * (random.uniform() - 0.5));
     }
   });
   return filled;
@@ -109,10 +114,12 @@ void redraw_missing(const Matrix& points, const Mixture& mixture, const Vector& 
                     RandomKey key, Matrix& filled) {
   const Vector log_ranges = ranges.array().log();
   Eigen::MatrixXf noise(points.cols(), points.rows());
-  fill_normal({key.seed, Purpose::points, key.task}, 0, {noise.data(), static_cast<std::size_t>(noise.size())});
+  fill_normal({key.seed, Purpose::points, key.task}, 0,
+              {noise.data(), static_cast<std::size_t>(noise.size())});
   for_partial_rows(points, key, [&](Index row, RandomStream& random) {
     Vector cells = filled.row(row);
-    PartialRow(mixture, log_ranges, points.row(row)).draw(random, noise.col(row).cast<double>(), cells);
+    PartialRow(mixture, log_ranges, points.row(row))
+        .draw(random, noise.col(row).cast<double>(), cells);
     filled.row(row) = cells;
   });
 }

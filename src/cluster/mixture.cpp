@@ -46,7 +46,8 @@ double log_gamma(double value) {
 }
 
 Tails Tails::gaussian(Index width) {
-  const auto exponent = static_cast<Index>(std::bit_ceil<std::size_t>(std::max<Index>(1024, 16 * width)));
+  const auto exponent =
+      static_cast<Index>(std::bit_ceil<std::size_t>(std::max<Index>(1024, 16 * width)));
   return {static_cast<int>((2 * exponent) - width), width};
 }
 
@@ -62,7 +63,8 @@ double Tails::entropy() const {
 }
 
 double Mixture::log_determinant(Index part) const {
-  return form(part).log_determinant() + (static_cast<double>(width()) * std::log(parts[part].scale));
+  return form(part).log_determinant() +
+         (static_cast<double>(width()) * std::log(parts[part].scale));
 }
 
 double Mixture::typical_log_density(Index part) const {
@@ -98,9 +100,8 @@ double Mixture::part_parameters() const {
 }
 
 double Mixture::parameters() const {
-  const double shared = shares_form(family)
-                            ? covariance_parameters(family, width()) - (is_tied(family) ? 0 : 1)
-                            : 0;
+  const double shared =
+      shares_form(family) ? covariance_parameters(family, width()) - (is_tied(family) ? 0 : 1) : 0;
   return shared + (static_cast<double>(size()) * part_parameters()) + (tails.are_heavy() ? 1 : 0);
 }
 

@@ -1,7 +1,4 @@
 #pragma once
-#include <cstdlib>
-#include <cstdio>
-#define TUNE(name, value) ([] { static const double v = getenv(name) ? atof(getenv(name)) : value; return v; }())
 
 #include <vector>
 
@@ -38,6 +35,8 @@ class Tails {
   [[nodiscard]] int exponent() const { return exponent_; }
   [[nodiscard]] int freedom() const { return static_cast<int>((2 * Index{exponent_}) - width_); }
   [[nodiscard]] bool are_heavy() const { return freedom() <= most_heavy_freedom; }
+  /// Near enough to the Gaussian for the model to be taken at its word.
+  [[nodiscard]] bool are_light() const { return freedom() >= 30; }
   /// The log density at the centre, for a unit covariance on this many columns.
   [[nodiscard]] double log_peak(Index columns) const;
   [[nodiscard]] double entropy() const;

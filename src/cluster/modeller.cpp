@@ -11,6 +11,7 @@
 namespace planted {
 namespace {
 
+constexpr Index least_search_size = 3000;
 constexpr Index free_search_size = 12'000;
 constexpr Index polishing_factor = 4;
 constexpr int redraws = 4;
@@ -41,17 +42,19 @@ std::vector<Index> varying_columns(const Matrix& points) {
 }
 
 /// A part for each label that some row has. The labels are renumbered to match.
-Mixture mixture_of_labels(const Sample& sample, std::vector<int>& labels, Covariance family, Tails tails) {
+Mixture mixture_of_labels(const Sample& sample, std::vector<int>& labels, Covariance family,
+                          Tails tails) {
   const int greatest = std::ranges::max(labels);
   require(greatest >= 0, "the program placed no point in any cluster; use the method auto");
   Tallies tallies{{}, static_cast<double>(std::ranges::count(labels, -1))};
   for (const std::vector<Index>& rows : rows_by_label(labels, greatest + 1)) {
     if (rows.empty()) continue;
     for (const Index row : rows) labels[row] = static_cast<int>(tallies.parts.size());
-    tallies.parts.push_back(tally_of(sample.points(rows, Eigen::all), sample.weights(rows), is_dense(family)));
+    tallies.parts.push_back(
+        tally_of(sample.points(rows, Eigen::all), sample.weights(rows), is_dense(family)));
   }
   Mixture mixture = estimate(tallies, family, tails, sample);
-  for (int cluster = 0; Part& part : mixture.parts) part.cluster = cluster++;
+  for (int cluster = 0; Part & part : mixture.parts) part.cluster = cluster++;
   return mixture;
 }
 
@@ -76,8 +79,9 @@ Modeller::Modeller(const Rows& table, const ClusterOptions& options, Monitor& mo
 
 Index Modeller::search_size() const {
   if (!options_.k) return free_search_size;
-  const Index per_cluster = std::min<Index>(TUNE("PC", 200) + (8 * frame_.width), 500);
-  return std::clamp<Index>(per_cluster * *options_.k, TUNE("LS", 3000), std::max<Index>(free_search_size, 60 * *options_.k));
+  const Index per_cluster = std::min<Index>(240 + (8 * frame_.width), 500);
+  return std::clamp<Index>(per_cluster * *options_.k, least_search_size,
+                           std::max<Index>(free_search_size, Index{60} * *options_.k));
 }
 
 void Modeller::load(Draw draw) {
@@ -144,15 +148,23 @@ std::pair<SosProgramReport, std::vector<int>> Modeller::round_pseudoexpectation(
   const Fitter fitter(sample(), options_, monitor_);
   SosTask task{filled_, fitter.labels(fitter.assess(*mixture_, Sums::none)), model().clusters(),
                *options_.moment, options_.seed};
-  for (int& label : task.pilot) label = label == mixture_->size() ? -1 : mixture_->parts[label].cluster;
+  for (int& label : task.pilot)
+    label = label == mixture_->size() ? -1 : mixture_->parts[label].cluster;
   monitor_.begin_stage("solving");
-  const SosRounding rounding = options_.method == ClusterMethod::sos ? round_pairwise(task, monitor_)
-                                                                     : round_literal(task, monitor_);
-  SosProgramReport report{rounding.converged, rounding.size, rounding.bound, rounding.steps, {},
-                          {rounding.comembership.data(), rounding.comembership.data() + rounding.comembership.size()}};
+  const SosRounding rounding = options_.method == ClusterMethod::sos
+                                   ? round_pairwise(task, monitor_)
+                                   : round_literal(task, monitor_);
+  SosProgramReport report{
+      rounding.converged,
+      rounding.size,
+      rounding.bound,
+      rounding.steps,
+      {},
+      {rounding.comembership.data(), rounding.comembership.data() + rounding.comembership.size()}};
   for (const Index place : rounding.rows) report.rows.push_back(draw_.rows[place]);
   std::vector<int> labels = rounding.labels;
-  const Sample solved(filled_(rounding.rows, Eigen::all), Vector::Ones(std::ssize(labels)), scales_);
+  const Sample solved(filled_(rounding.rows, Eigen::all), Vector::Ones(std::ssize(labels)),
+                      scales_);
   mixture_ = mixture_of_labels(solved, labels, mixture_->family, mixture_->tails);
   if (solved.count < filled_.rows()) mixture_ = refit(*mixture_, sample(), options_, monitor_);
   return {std::move(report), std::move(labels)};

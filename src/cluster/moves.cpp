@@ -17,13 +17,15 @@ double merging_cost(const Mixture& mixture, Index first, Index second) {
   const Vector gap = mixture.parts[second].mean - mixture.parts[first].mean;
   const Vector direction = mixture.form(first).solve(gap) + mixture.form(second).solve(gap);
   const auto bump = [&](Index part, double mean) {
-    return Bump{mixture.parts[part].weight, mean,
-                (mixture.parts[part].scale * mixture.form(part).variance_along(direction)) + 1e-300};
+    return Bump{
+        mixture.parts[part].weight, mean,
+        (mixture.parts[part].scale * mixture.form(part).variance_along(direction)) + 1e-300};
   };
   const double weight = mixture.parts[first].weight + mixture.parts[second].weight;
   const double share = mixture.parts[first].weight / weight;
   const auto width = static_cast<double>(mixture.width());
-  const double log_ratio = (mixture.log_determinant(first) - mixture.log_determinant(second)) / width;
+  const double log_ratio =
+      (mixture.log_determinant(first) - mixture.log_determinant(second)) / width;
   const double across =
       (width - 1) * (std::log(1 - share + (share * std::exp(log_ratio))) - (share * log_ratio)) / 2;
   return weight * merging_loss(bump(first, 0), bump(second, gap.dot(direction)), across);
@@ -32,9 +34,9 @@ double merging_cost(const Mixture& mixture, Index first, Index second) {
 double deleting_cost(const Mixture& mixture, Index part) {
   const double weight = mixture.parts[part].weight;
   const double background = mixture.background + 1e-300;
-  const double cost =
-      (weight * (mixture.typical_log_density(part) + mixture.log_volume - std::log(weight + background))) -
-      (background * std::log1p(weight / background));
+  const double cost = (weight * (mixture.typical_log_density(part) + mixture.log_volume -
+                                 std::log(weight + background))) -
+                      (background * std::log1p(weight / background));
   // That counts each point for one side alone, which understates a part close to the background.
   return std::max(cost, 0.0) + (0.1 * weight * std::exp(std::min(cost / weight, 0.0)));
 }
@@ -42,7 +44,8 @@ double deleting_cost(const Mixture& mixture, Index part) {
 Vector principal_axis(const Matrix& points, const Vector& weights, const Ellipsoid& metric,
                       RandomStream& random) {
   constexpr int steps = 8;
-  Vector positions = points * metric.solve(points.row(random.below(points.rows())) - (points.row(random.below(points.rows())) / 2));
+  Vector positions = points * metric.solve(points.row(random.below(points.rows())) -
+                                           (points.row(random.below(points.rows())) / 2));
   Vector direction;
   for (int step = 0; step < steps; ++step) {
     direction = metric.solve(points.transpose() * weights.cwiseProduct(positions));
@@ -57,11 +60,14 @@ Vector principal_axis(const Matrix& points, const Vector& weights, const Ellipso
 Cut best_cut(const Matrix& points, const Vector& weights, const Mixture& mixture, Index part,
              const Ellipsoid& pooled, const Sample& sample, RandomStream& random) {
   // The end of a heavy tail would pass for a cluster, and hide a real one.
-  const CutLimits limits{sample.scales.floors, mixture.tails.freedom() <= 12 ? TUNE("SH", 0.1) : 1e-6};
+  const CutLimits limits{sample.scales.floors, mixture.tails.freedom() <= 12 ? 0.1 : 1e-6};
   const auto along_axis = [&](const Ellipsoid& metric) {
-    return refine_cut(points, weights, mixture.form(part), limits, principal_axis(points, weights, metric, random));
+    return refine_cut(points, weights, mixture.form(part), limits,
+                      principal_axis(points, weights, metric, random));
   };
-  const auto better = [](const Cut& first, const Cut& second) { return second.gain > first.gain ? second : first; };
+  const auto better = [](const Cut& first, const Cut& second) {
+    return second.gain > first.gain ? second : first;
+  };
   Cut cut = along_axis(pooled);
   if (!is_dense(mixture.family)) return cut;
   cut = better(cut, along_axis(Ellipsoid(diagonal_of(pooled.covariance()))));
@@ -73,9 +79,13 @@ Cut best_cut(const Matrix& points, const Vector& weights, const Mixture& mixture
 
 /// A cut's gain is over one Gaussian as long as the points are. A diagonal part is not that long,
 /// and so gains this much more for each point.
-double stretching_gain(const Mixture& mixture, Index part, const Vector& direction, double variance) {
-  const double stretch = variance / (mixture.parts[part].scale * mixture.form(part).variance_along(direction));
-  return stretch > 1 ? (stretch - 1 - std::log(stretch)) / 2 * (1 - (1 / static_cast<double>(mixture.width()))) : 0;
+double stretching_gain(const Mixture& mixture, Index part, const Vector& direction,
+                       double variance) {
+  const double stretch =
+      variance / (mixture.parts[part].scale * mixture.form(part).variance_along(direction));
+  return stretch > 1 ? (stretch - 1 - std::log(stretch)) / 2 *
+                           (1 - (1 / static_cast<double>(mixture.width())))
+                     : 0;
 }
 
 Addition split_of(const Fit& fit, const Sample& sample, Index part, std::span<const Index> rows,
@@ -85,7 +95,8 @@ Addition split_of(const Fit& fit, const Sample& sample, Index part, std::span<co
   const Tally& whole = fit.tallies.parts[part];
   Matrix points = sample.points(rows, Eigen::all);
   const double freedom = fit.mixture.tails.freedom();
-  Vector weights = sample.weights(rows).array() / (freedom + fit.findings(rows, squared_distance).array());
+  Vector weights =
+      sample.weights(rows).array() / (freedom + fit.findings(rows, squared_distance).array());
   weights *= static_cast<double>(rows.size()) / weights.sum();
   const Vector mean = points.transpose() * weights / weights.sum();
   points.rowwise() -= mean.transpose();
@@ -95,14 +106,15 @@ Addition split_of(const Fit& fit, const Sample& sample, Index part, std::span<co
   if (above.minCoeff() == above.maxCoeff()) return split;
   for (const Eigen::ArrayXd& side : {above, Eigen::ArrayXd(1 - above)}) {
     Tally tally = tally_of(points, side * weights.array(), is_dense(whole.covariance));
-    tally.count = whole.count * side.matrix().dot(sample.weights(rows)) / sample.weights(rows).sum();
+    tally.count =
+        whole.count * side.matrix().dot(sample.weights(rows)) / sample.weights(rows).sum();
     tally.mean += mean;
     split.parts.push_back(std::move(tally));
   }
   split.gain = cut.gain * whole.count / weights.sum();
   if (!is_dense(fit.mixture.family)) {
     const double variance = weights.dot((points * cut.direction).cwiseAbs2()) / weights.sum();
-    split.gain += TUNE("ST", 1) * whole.count * stretching_gain(fit.mixture, part, cut.direction, variance);
+    split.gain += whole.count * stretching_gain(fit.mixture, part, cut.direction, variance);
   }
   return split;
 }
@@ -152,18 +164,21 @@ class Misfits {
  private:
   [[nodiscard]] double ball_gain(const std::vector<Index>& members, Index centre,
                                  const Vector& distances) const {
-    const Eigen::Map<const Eigen::Array<Index, Eigen::Dynamic, 1>> picked(members.data(), std::ssize(members));
+    const Eigen::Map<const Eigen::Array<Index, Eigen::Dynamic, 1>> picked(members.data(),
+                                                                          std::ssize(members));
     const auto width = static_cast<double>(white_.rows());
     const auto size = static_cast<double>(members.size());
     Vector sum = Vector::Zero(white_.rows());
     for (const Index member : members) sum += white_.col(member);
-    const double scatter = distances(picked).mean() - ((sum / size) - white_.col(centre)).squaredNorm();
+    const double scatter =
+        distances(picked).mean() - ((sum / size) - white_.col(centre)).squaredNorm();
     // The factor predicts new points, which lie further from the mean than those that made it.
     const double variance = std::max(scatter / width * (size + 1) / (size - 1), floor_);
     const double entropy =
         ((width * (1 + std::log(2 * std::numbers::pi * variance))) + log_determinant_) / 2;
     const double weight = weights_(picked).sum();
-    return (weight * (std::log(weight / total_) - entropy - 1)) - weights_(picked).dot(log_densities_(picked));
+    return (weight * (std::log(weight / total_) - entropy - 1)) -
+           weights_(picked).dot(log_densities_(picked));
   }
 
   double total_;
@@ -234,7 +249,8 @@ std::vector<Addition> additions_of(const Fit& fit, const Sample& sample,
     }
   });
   std::erase_if(additions, [](const Addition& addition) { return addition.parts.empty(); });
-  add_births({fit, sample, pooled}, is_dense(fit.tallies.parts.front().covariance), random, additions);
+  add_births({fit, sample, pooled}, is_dense(fit.tallies.parts.front().covariance), random,
+             additions);
   std::ranges::stable_sort(additions, std::greater(), &Addition::gain);
   return additions;
 }

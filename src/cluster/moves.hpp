@@ -37,7 +37,9 @@ class MoveSet {
  public:
   explicit MoveSet(Index parts) : touched_(parts) {}
 
-  [[nodiscard]] Index size() const { return std::max(std::ssize(removals_), std::ssize(additions_)); }
+  [[nodiscard]] Index size() const {
+    return std::max(std::ssize(removals_), std::ssize(additions_));
+  }
   [[nodiscard]] bool allows(const Removal& removal) const;
   [[nodiscard]] bool allows(const Addition& addition) const;
   /// The move outlives this.

@@ -14,7 +14,8 @@ struct CellSums {
   Matrix weights;
 };
 
-/// Each cluster's first value in each column. Sums about it keep their accuracy far from the origin.
+/// Each cluster's first value in each column. Sums about it keep their accuracy far from the
+/// origin.
 Matrix first_rows(const Rows& table, std::span<const int> labels, int k) {
   std::vector<Index> firsts(k);
   for (Index row = table.count() - 1; row >= 0; --row) {
@@ -30,7 +31,8 @@ Census census_of(const Rows& table, std::span<const int> labels, int k,
                  std::span<const double> weights) {
   Census census{{.rows = table.count(), .width = table.width(), .sizes = std::vector<Index>(k)},
                 {labels.begin(), labels.end()}};
-  for (const int label : labels) ++(label < 0 ? census.partition.outliers : census.partition.sizes[label]);
+  for (const int label : labels)
+    ++(label < 0 ? census.partition.outliers : census.partition.sizes[label]);
   const Matrix origins = first_rows(table, labels, k);
   const Matrix zero = Matrix::Zero(table.width(), k);
   const Index length = std::max<Index>(divide_up(table.count(), most_stripes), 16'384);
@@ -41,7 +43,8 @@ Census census_of(const Rows& table, std::span<const int> labels, int k,
     for (Index row = begin; row < end; ++row) {
       table.read(row, cells, std::min(row + 16, end - 1));
       const bool is_whole = cells.cwiseAbs().sum() < largest_value;
-      for (Index column = 0; column < cells.size() && !is_whole; ++column) check_value(cells[column], row, column);
+      for (Index column = 0; column < cells.size() && !is_whole; ++column)
+        check_value(cells[column], row, column);
       const int label = labels[row];
       const double weight = weights.empty() ? 1 : weights[row];
       if (label < 0) continue;

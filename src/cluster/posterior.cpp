@@ -154,7 +154,8 @@ class TileWorker {
       base[at] = hn::IfThenElseZero(hn::Le(level, limit[at]), hn::Div(best[at], level));
     }
     Line power = base;
-    const auto exponent = static_cast<unsigned>(model_.assignment == Assignment::hard ? 1 : model_.exponent);
+    const auto exponent =
+        static_cast<unsigned>(model_.assignment == Assignment::hard ? 1 : model_.exponent);
     for (unsigned bit = std::bit_floor(exponent) / 2; bit > 0; bit /= 2) {
       for (Pack& pack : power) pack = hn::Mul(pack, pack);
       if ((exponent & bit) == 0) continue;
@@ -199,21 +200,24 @@ class TileWorker {
       const Index part = active_[place];
       const Pack number = hn::Set(tag, static_cast<double>(part));
       for (Index at = 0; at < vectors; ++at)
-        nearest[at] = hn::IfThenElse(hn::Eq(load(&levels_(0, part), at), least[at]), number, nearest[at]);
+        nearest[at] =
+            hn::IfThenElse(hn::Eq(load(&levels_(0, part), at), least[at]), number, nearest[at]);
     }
     Matrix& findings = *batch_.findings;
     store(nearest, &findings(row, nearest_part));
     store(least, &findings(row, squared_distance));
     for (Index point = row; point < row + tile_rows; ++point) {
       double& level = findings(point, squared_distance);
-      level = ((level * depths_[static_cast<Index>(findings(point, nearest_part))]) - 1) * model_.freedom;
+      level = ((level * depths_[static_cast<Index>(findings(point, nearest_part))]) - 1) *
+              model_.freedom;
     }
   }
 
   /// Multiples of the golden ratio stand in for random numbers.
   void record_draw(Index row, const Line& shares) {
     for (Index at = 0; at < vectors; ++at) {
-      const Pack turns = hn::Mul(hn::Iota(tag, row + (at * lanes) + 1), hn::Set(tag, std::numbers::phi));
+      const Pack turns =
+          hn::Mul(hn::Iota(tag, row + (at * lanes) + 1), hn::Set(tag, std::numbers::phi));
       Pack left = hn::Sub(turns, hn::Floor(turns));
       Pack drawn = hn::Set(tag, 1);
       for (Index place = 0; place < active_count_; ++place) {
@@ -223,7 +227,8 @@ class TileWorker {
         left = hn::NegMulAdd(shares[at], load(&ratios_(0, place), at), left);
       }
       const Pack distance = hn::Mul(hn::Sub(drawn, hn::Set(tag, 1)), hn::Set(tag, model_.freedom));
-      write(hn::IfThenElse(hn::Gt(left, hn::Zero(tag)), hn::Set(tag, -1), hn::Abs(distance)), row, at, drawn_distance);
+      write(hn::IfThenElse(hn::Gt(left, hn::Zero(tag)), hn::Set(tag, -1), hn::Abs(distance)), row,
+            at, drawn_distance);
     }
   }
 

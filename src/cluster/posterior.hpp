@@ -36,13 +36,13 @@ struct Densities {
   double freedom;
   double cutoff;
   double log_top = 0;
-  double background;    ///< In the units of the heights.
+  double background;  ///< In the units of the heights.
   Assignment assignment = Assignment::soft;
   Vector heights;
-  Matrix means;     ///< A column each, as for the next two.
-  Matrix factors;   ///< Whiteners: packed triangles, or diagonals.
-  Matrix offsets;   ///< Minus the whitened means.
-  Vector shared;    ///< A packed triangle that acts before the diagonals, if not empty.
+  Matrix means;    ///< A column each, as for the next two.
+  Matrix factors;  ///< Whiteners: packed triangles, or diagonals.
+  Matrix offsets;  ///< Minus the whitened means.
+  Vector shared;   ///< A packed triangle that acts before the diagonals, if not empty.
 };
 
 /// Some whole tiles of a matrix with a row for each point, and where the results go.
@@ -51,7 +51,7 @@ struct Batch {
   Index first;
   Index end;
   Matrix* findings;
-  Matrix* chances = nullptr;  ///< If wanted: a column for each part, zero beforehand.
+  Matrix* chances = nullptr;        ///< If wanted: a column for each part, zero beforehand.
   const Vector* weights = nullptr;  ///< Needed for sums.
   Sums kind = Sums::none;
   /// A column for each part: its weight, then the sums of 1, x and x x' about its mean, in which

@@ -51,7 +51,8 @@ class Labeller {
 
  private:
   [[nodiscard]] Vector partial_chances(const Vector& cells, Index row) const {
-    for (Index place = 0; place < cells.size(); ++place) check_value(cells[place], row, columns_[place]);
+    for (Index place = 0; place < cells.size(); ++place)
+      check_value(cells[place], row, columns_[place]);
     if (cells.array().isNaN().all()) return Vector::Unit(mixture_.size() + 1, mixture_.size());
     return PartialRow(mixture_, log_ranges_, cells).chances();
   }
@@ -63,8 +64,8 @@ class Labeller {
       if (shares(row, clusters_) > 0.5) label = -1;
     }
     if (prediction.probabilities.empty()) return;
-    Eigen::Map<Matrix>(&prediction.probabilities[first * shares.cols()], shares.cols(), shares.rows()) =
-        shares.transpose();
+    Eigen::Map<Matrix>(&prediction.probabilities[first * shares.cols()], shares.cols(),
+                       shares.rows()) = shares.transpose();
   }
 
   Vector origin_;
@@ -94,7 +95,8 @@ Prediction label_rows(const MixtureModel& model, const Rows& table, bool probabi
   return prediction;
 }
 
-Prediction predict(const MixtureModel& model, const TensorView& points, const PredictOptions& options) {
+Prediction predict(const MixtureModel& model, const TensorView& points,
+                   const PredictOptions& options) {
   Monitor monitor(options.control);
   const SerialBlas serial;
   Prediction prediction;
@@ -103,7 +105,8 @@ Prediction predict(const MixtureModel& model, const TensorView& points, const Pr
       prediction = label_rows(model, Rows(points), options.probabilities, monitor, true);
     });
     prediction.sizes.resize(model.clusters());
-    for (const int label : prediction.labels) ++(label < 0 ? prediction.outliers : prediction.sizes[label]);
+    for (const int label : prediction.labels)
+      ++(label < 0 ? prediction.outliers : prediction.sizes[label]);
   } catch (const Cancelled&) {
     prediction.status = Status::cancelled;
   }

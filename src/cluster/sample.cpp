@@ -36,7 +36,8 @@ void scale_column(const Vector& values, Index column, ColumnScales& scales) {
   std::ranges::sort(sorted);
   const auto cut = [&](std::size_t part) {
     if (sorted.empty()) return std::pair(0.0, 0.0);
-    return std::pair(sorted[sorted.size() / part], sorted[sorted.size() - 1 - (sorted.size() / part)]);
+    return std::pair(sorted[sorted.size() / part],
+                     sorted[sorted.size() - 1 - (sorted.size() / part)]);
   };
   const auto [low, high] = cut(200);
   const double reach = high > low ? 2 * (high - low) : INFINITY;
@@ -81,7 +82,8 @@ void Sample::reorder(std::span<const Index> order) {
 }
 
 double quantile(Vector values, double share) {
-  const auto missing = std::ranges::remove_if(values, [](double value) { return std::isnan(value); });
+  const auto missing =
+      std::ranges::remove_if(values, [](double value) { return std::isnan(value); });
   const Index count = missing.begin() - values.begin();
   if (count == 0) return NAN;
   double* place = values.data() + static_cast<Index>(share * static_cast<double>(count - 1));
@@ -90,7 +92,8 @@ double quantile(Vector values, double share) {
 }
 
 ColumnScales column_scales(const Matrix& points) {
-  ColumnScales scales{Vector(points.cols()), Vector(points.cols()), Vector(points.cols()), Vector(points.cols())};
+  ColumnScales scales{Vector(points.cols()), Vector(points.cols()), Vector(points.cols()),
+                      Vector(points.cols())};
   parallel_ranges(points.cols(), 8, [&](Index begin, Index end) {
     for (Index column = begin; column < end; ++column)
       scale_column(points.col(column), column, scales);
@@ -101,7 +104,8 @@ ColumnScales column_scales(const Matrix& points) {
 Draw draw_rows(Index count, std::span<const double> weights, Index most, RandomKey key) {
   RandomStream random(key);
   if (weights.empty()) {
-    std::vector<Index> rows = count > most ? random.distinct(most, count) : indices_between(0, count);
+    std::vector<Index> rows =
+        count > most ? random.distinct(most, count) : indices_between(0, count);
     std::ranges::sort(rows);
     return {std::move(rows), Vector::Ones(std::min(count, most))};
   }

@@ -12,7 +12,7 @@
 namespace planted {
 namespace {
 
-constexpr Index least_shared_work = 500'000;
+constexpr Index least_shared_rows = 1000;
 // Each holds a copy of the sample.
 constexpr Index starts_at_once = 16;
 constexpr int most_kicks = 3;
@@ -26,7 +26,7 @@ Index start_count(const Sample& sample, const ClusterOptions& options) {
 
 /// Merging many cells finds small clusters, and beginning with few suits many columns.
 Index cell_count(const Sample& sample, std::optional<int> k, Index start) {
-  const Index variety = start / 2 % 3;
+  const Index variety = (start + (k ? 1 : 0)) / 2 % 3;
   if (!k) {
     return std::clamp<Index>(sample.count / 16, 2, std::array{48, 12, 4}.at(variety));
   }
@@ -37,7 +37,8 @@ Index cell_count(const Sample& sample, std::optional<int> k, Index start) {
 
 /// The columns' own units, or their spreads if the units are not comparable.
 Ellipsoid plain_metric(const Sample& sample, Index start) {
-  return Ellipsoid(start % 2 == 0 ? Vector::Ones(sample.width()) : Vector(sample.scales.spreads.cwiseAbs2()));
+  return Ellipsoid(start % 2 == 0 ? Vector::Ones(sample.width())
+                                  : Vector(sample.scales.spreads.cwiseAbs2()));
 }
 
 /// For data so poor that the best mixtures leave a cluster empty. Each seed is nearest to itself.
@@ -46,18 +47,20 @@ Mixture nearest_seeds(const Fitter& fitter, int k, RandomStream random) {
   const Mixture first = seeds(sample, plain_metric(sample, 1), k, sample.count, random);
   require(first.size() == k, "k is {}, and there are only {} different points", k, first.size());
   const Fit moved = lloyd(fitter, first, 20);
-  const bool occupied = std::ranges::all_of(moved.tallies.parts, [](const Tally& tally) { return tally.count > 1e-6; });
+  const bool occupied = std::ranges::all_of(moved.tallies.parts,
+                                            [](const Tally& tally) { return tally.count > 1e-6; });
   return occupied ? moved.mixture : first;
 }
 
-/// A clump of outliers would take one of the k parts, and leave two clusters to share another. So if
-/// a part is light, the number of parts is set free, and the surplus may prove to be outliers.
+/// A clump of outliers would take one of the k parts, and leave two clusters to share another. So
+/// if a part is light, the number of parts is set free, and the surplus may prove to be outliers.
 std::optional<Mixture> with_clumps(const Mixture& found, const Fitter& fitter, RandomKey key) {
   constexpr double most_relative_weight = 2.0 / 3;
   constexpr double most_total_weight = 1.0 / 6;
   const Index k = found.size();
   const double lightest = std::ranges::min(found.parts, {}, &Part::weight).weight;
-  if (lightest > most_total_weight || lightest > most_relative_weight * (1 - lightest) / static_cast<double>(k) ||
+  if (lightest > most_total_weight ||
+      lightest > most_relative_weight * (1 - lightest) / static_cast<double>(k) ||
       !has_remote_part(found))
     return {};
   Climber climber(fitter, {}, key);
@@ -66,11 +69,14 @@ std::optional<Mixture> with_clumps(const Mixture& found, const Fitter& fitter, R
   Mixture mixture = climber.summit().mixture;
   const std::vector<double> weights = group_parts(mixture, fitter);
   if (std::ssize(weights) < k) return {};
-  if (std::ssize(weights) > k && (weights[k] > most_relative_weight * weights[k - 1] ||
-                                  std::reduce(weights.begin() + k, weights.end()) > most_total_weight))
+  if (std::ssize(weights) > k &&
+      (weights[k] > most_relative_weight * weights[k - 1] ||
+       std::reduce(weights.begin() + k, weights.end()) > most_total_weight))
     return {};
   keep_clusters(mixture, k);
-  if (std::ranges::count(mixture.parts, -1, &Part::cluster) == 0) return {};
+  const bool has_clumps = std::ranges::count(mixture.parts, -1, &Part::cluster) > 0 ||
+                          mixture.background > found.background + (lightest / 2);
+  if (!has_clumps) return {};
   return mixture;
 }
 
@@ -85,14 +91,17 @@ Mixture clusters_of(const Climber& climber, const Fitter& fitter, const ClusterO
   }
   if (summit.feeble > 0)
     return nearest_seeds(fitter, *options.k, RandomStream({options.seed, Purpose::starts}));
-  for (int cluster = 0; Part& part : mixture.parts) part.cluster = cluster++;
+  for (int cluster = 0; Part & part : mixture.parts) part.cluster = cluster++;
   return with_clumps(mixture, fitter, {options.seed, Purpose::starts}).value_or(mixture);
 }
 
 class MixtureSearch {
  public:
   MixtureSearch(const Sample& sample, const ClusterOptions& options, Monitor& monitor)
-      : fitter_(sample, options, monitor), options_(options), monitor_(monitor), starts_(start_count(sample, options)) {}
+      : fitter_(sample, options, monitor),
+        options_(options),
+        monitor_(monitor),
+        starts_(start_count(sample, options)) {}
 
   [[nodiscard]] const Fitter& fitter() const { return fitter_; }
 
@@ -100,17 +109,21 @@ class MixtureSearch {
   [[nodiscard]] Climber best_start(const std::optional<Mixture>& known) const {
     monitor_.begin_stage("searching", std::log(starts_ + 1));
     std::optional<Climber> leader;
-    const bool goes_alone = fitter_.sample().points.size() * options_.k.value_or(0) > least_shared_work && options_.effort <= 1;
+    const bool goes_alone =
+        options_.k && fitter_.sample().count >= least_shared_rows && options_.effort <= 1;
     if (goes_alone) leader = climbed(0, known);
     if (goes_alone && !known && leader->is_clear_cut()) return std::move(*leader);
     std::vector<std::optional<Climber>> climbers;
-    for (Index first = goes_alone ? 1 : 0; first < starts_ + (known ? 1 : 0); first += starts_at_once) {
+    for (Index first = goes_alone ? 1 : 0; first < starts_ + (known ? 1 : 0);
+         first += starts_at_once) {
       climbers.assign(std::min(starts_at_once, starts_ + (known ? 1 : 0) - first), {});
       parallel_for(std::ssize(climbers), [&](Index place) {
-        if (first + place == 0 || !monitor_.should_stop()) climbers[place] = climbed(first + place, known);
+        if (first + place == 0 || !monitor_.should_stop())
+          climbers[place] = climbed(first + place, known);
       });
       for (std::optional<Climber>& climber : climbers) {
-        if (climber && (!leader || climber->summit().beats(leader->summit()))) leader = std::move(climber);
+        if (climber && (!leader || climber->summit().beats(leader->summit())))
+          leader = std::move(climber);
       }
     }
     return std::move(*leader);
@@ -124,6 +137,15 @@ class MixtureSearch {
       rival.start(*metric, cell_count(fitter_.sample(), options_.k, options_.k ? 0 : 2));
       if (!overtakes(std::move(rival), leader)) return;
     }
+  }
+
+  /// With many columns, whole covariances are dear, and pay only once the parts have moved.
+  void try_own_forms(Climber& leader) const {
+    if (options_.covariance != Covariance::automatic || !leader.hints_at_own_forms()) return;
+    Climber rival = climber_for(starts_, options_.k);
+    const Index cells = options_.k.value_or(2 * leader.summit().mixture.size());
+    rival.start_with(Covariance::full, plain_metric(fitter_.sample(), 1), cells);
+    overtakes(std::move(rival), leader);
   }
 
   /// Many parts of a simple family may do the work of a few richer ones, and no one merge shows it.
@@ -149,18 +171,22 @@ class MixtureSearch {
     Climber climber = climber_for(start, options_.k);
     if (start < starts_) {
       // Each metric takes its turn with each kind of start.
-      const auto begin = (start + 1) / 2 % 2 == 0 ? &Climber::start : &Climber::start_tied;
-      (climber.*begin)(plain_metric(fitter_.sample(), start), cell_count(fitter_.sample(), options_.k, start));
+      const Ellipsoid metric = plain_metric(fitter_.sample(), start);
+      const Index cells = cell_count(fitter_.sample(), options_.k, start);
+      (start + 1) / 2 % 2 == 0 ? climber.start(metric, cells)
+                               : climber.start_with(Covariance::tied_diagonal, metric, cells);
     } else {
       climber.resume(*known);
     }
     climber.climb();
+    climber.try_without_scatter();
     monitor_.advance(1);
     return climber;
   }
 
   bool overtakes(Climber rival, Climber& leader) const {
     rival.climb();
+    rival.try_without_scatter();
     if (!rival.summit().beats(leader.summit(), fitter_.sample().price())) return false;
     leader = std::move(rival);
     return true;
@@ -175,18 +201,21 @@ class MixtureSearch {
 }  // namespace
 
 Clustering search_mixture(const Sample& sample, const ClusterOptions& options,
-                       const std::optional<Mixture>& known, Monitor& monitor) {
+                          const std::optional<Mixture>& known, Monitor& monitor) {
   const MixtureSearch search(sample, options, monitor);
   Climber leader = search.best_start(known);
-  if (!leader.is_clear_cut()) search.try_hidden_metrics(leader);
+  if (!leader.is_clear_cut()) {
+    search.try_hidden_metrics(leader);
+    search.try_own_forms(leader);
+  }
   if (!options.k) search.try_fewer_parts(leader);
-  leader.try_without_scatter();
   const bool is_clear_cut = leader.is_clear_cut();
   if (!is_clear_cut) leader.polish();
   return {clusters_of(leader, search.fitter(), options), is_clear_cut};
 }
 
-Mixture refit(const Mixture& mixture, Sample sample, const ClusterOptions& options, Monitor& monitor) {
+Mixture refit(const Mixture& mixture, Sample sample, const ClusterOptions& options,
+              Monitor& monitor) {
   Climber climber({std::move(sample), options, monitor}, {}, {options.seed, Purpose::starts});
   climber.resume(mixture);
   const Index feeble = climber.summit().feeble;

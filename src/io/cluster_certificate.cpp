@@ -15,8 +15,9 @@ Json claim_json(const ClusterClaim& claim) {
     document["lines"].push_back({{"direction", direction}, {"bins", bins}});
   document["spreads"] = claim.guarantee.spreads;
   document["overlap_proof"] = claim.overlap_proof;
-  document["loss_proof"] =
-      claim.loss_proof ? Json{{"bound", claim.loss_proof->bound}, {"interval", claim.loss_proof->interval}} : Json();
+  document["loss_proof"] = claim.loss_proof ? Json{{"bound", claim.loss_proof->bound},
+                                                   {"interval", claim.loss_proof->interval}}
+                                            : Json();
   return document;
 }
 
@@ -27,14 +28,15 @@ std::optional<double> number_or_none(const ReadJson& value) {
 Guarantee guarantee_of(const ReadJson& document) {
   // The bound is written twice, and the stronger statement is the one to check.
   const double exact = Rational(document.at("bound_exact").get<std::string>()).rounded(1);
-  Guarantee guarantee{.informative = document.at("informative"),
-                      .epsilon = std::min(document.at("epsilon").get<double>(), exact),
-                      .histogram_epsilon = document.at("histogram_epsilon"),
-                      .pseudoexpectation_epsilon = number_or_none(document.at("pseudoexpectation_epsilon")),
-                      .one_to_one = document.at("one_to_one"),
-                      .points = integer_of<Index>(document.at("points")),
-                      .least_sizes = integers_of<Index>(document.at("least_sizes")),
-                      .rounding_error = number_or_none(document.at("rounding_error")).value_or(INFINITY)};
+  Guarantee guarantee{
+      .informative = document.at("informative"),
+      .epsilon = std::min(document.at("epsilon").get<double>(), exact),
+      .histogram_epsilon = document.at("histogram_epsilon"),
+      .pseudoexpectation_epsilon = number_or_none(document.at("pseudoexpectation_epsilon")),
+      .one_to_one = document.at("one_to_one"),
+      .points = integer_of<Index>(document.at("points")),
+      .least_sizes = integers_of<Index>(document.at("least_sizes")),
+      .rounding_error = number_or_none(document.at("rounding_error")).value_or(INFINITY)};
   for (const ReadJson& roots : list_of(document.at("spreads"))) {
     for (std::size_t order = 0; double& root : guarantee.spreads.emplace_back())
       root = number_or_none(roots.at(order++)).value_or(INFINITY);
@@ -65,7 +67,8 @@ Json figures_json(const ClusterClaim& claim) {
   const Guarantee& guarantee = claim.guarantee;
   Json loss;
   if (guarantee.loss) {
-    loss = {{"loss", guarantee.loss->loss}, {"lower_bound", guarantee.loss->lower_bound},
+    loss = {{"loss", guarantee.loss->loss},
+            {"lower_bound", guarantee.loss->lower_bound},
             {"epsilon", or_null(guarantee.loss->epsilon)}};
   }
   return {{"informative", guarantee.informative},
@@ -98,18 +101,23 @@ bool is_cluster_certificate(const std::filesystem::path& path) {
 }
 
 std::pair<ClusterCertificate, Naming> read_cluster_certificate(const std::filesystem::path& path) {
-  return read_document(path, "a certificate", cluster_certificate_format, cluster_version, [](const ReadJson& document) {
-    ClusterCertificate certificate{integers_of<int>(document.at("labels")), claim_of(document)};
-    if (!document.at("coarser").is_null()) certificate.coarser = claim_of(document.at("coarser"));
-    Naming naming = naming_of(document);
-    require(naming.cluster_names.empty() || naming.cluster_names.size() == certificate.claim.groups.size(),
-            "it has {} names for {} clusters", naming.cluster_names.size(), certificate.claim.groups.size());
-    return std::pair(std::move(certificate), std::move(naming));
-  });
+  return read_document(path, "a certificate", cluster_certificate_format, cluster_version,
+                       [](const ReadJson& document) {
+                         ClusterCertificate certificate{integers_of<int>(document.at("labels")),
+                                                        claim_of(document)};
+                         if (!document.at("coarser").is_null())
+                           certificate.coarser = claim_of(document.at("coarser"));
+                         Naming naming = naming_of(document);
+                         require(naming.cluster_names.empty() ||
+                                     naming.cluster_names.size() == certificate.claim.groups.size(),
+                                 "it has {} names for {} clusters", naming.cluster_names.size(),
+                                 certificate.claim.groups.size());
+                         return std::pair(std::move(certificate), std::move(naming));
+                       });
 }
 
-std::string to_json(const Verdict& verdict, const ClusterCertificate& certificate, const Naming& naming,
-                    double read_seconds, double solve_seconds) {
+std::string to_json(const Verdict& verdict, const ClusterCertificate& certificate,
+                    const Naming& naming, double read_seconds, double solve_seconds) {
   Json findings;
   if (verdict.accepted) {
     findings = figures_json(certificate.claim);

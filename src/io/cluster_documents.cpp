@@ -7,7 +7,10 @@ namespace {
 constexpr std::string_view cluster_format = "planted.cluster";
 
 Json opening(std::string_view format, Status status, Json settings) {
-  return {{"format", format}, {"version", cluster_version}, {"status", name_of(status)}, {"settings", std::move(settings)}};
+  return {{"format", format},
+          {"version", cluster_version},
+          {"status", name_of(status)},
+          {"settings", std::move(settings)}};
 }
 
 Json certificate_settings_json(const CertificateSettings& settings) {
@@ -18,7 +21,8 @@ Json certificate_settings_json(const CertificateSettings& settings) {
 }
 
 Json certification_json(const std::optional<Certification>& certification, const Naming& naming) {
-  if (!certification) return {{"informative", false}, {"epsilon", 1.0}, {"statement", no_certificate_statement}};
+  if (!certification)
+    return {{"informative", false}, {"epsilon", 1.0}, {"statement", no_certificate_statement}};
   const auto& [certificate, overlapping, distances] = *certification;
   Json document = figures_json(certificate.claim);
   document.erase("groups");
@@ -29,7 +33,10 @@ Json certification_json(const std::optional<Certification>& certification, const
   document["coarser"] = certificate.coarser ? figures_json(*certificate.coarser) : Json();
   Json& list = document["gaussian_distances"] = Json::array();
   for (const auto& found : distances) {
-    list.push_back(found ? Json{{"distance", found->distance}, {"typical", found->typical}, {"rows", found->rows}} : Json());
+    list.push_back(found ? Json{{"distance", found->distance},
+                                {"typical", found->typical},
+                                {"rows", found->rows}}
+                         : Json());
   }
   return document;
 }
@@ -46,7 +53,8 @@ void add_partition(const Partition& partition, const Naming& naming, Json& docum
 Json model_json(const MixtureModel& model) {
   Json components = Json::array();
   for (const auto& [cluster, weight, mean, covariance] : model.components)
-    components.push_back({{"cluster", cluster}, {"weight", weight}, {"mean", mean}, {"covariance", covariance}});
+    components.push_back(
+        {{"cluster", cluster}, {"weight", weight}, {"mean", mean}, {"covariance", covariance}});
   return {{"columns", model.columns},
           {"covariance", name_of(model.covariance)},
           {"degrees_of_freedom", model.degrees_of_freedom},
@@ -79,31 +87,37 @@ void add_naming(const Naming& naming, Json& document) {
 }
 
 Naming naming_of(const ReadJson& document) {
-  return {document.at("columns"), integers_of<Index>(document.at("positions")), document.at("cluster_names")};
+  return {document.at("columns"), integers_of<Index>(document.at("positions")),
+          document.at("cluster_names")};
 }
 
 std::string to_json(const ClusterResult& result, const Naming& naming, double read_seconds) {
   const ClusterOptions& options = result.settings;
-  Json document = opening(
-      cluster_format, result.status,
-      {{"k", or_null(options.k)},
-       {"method", name_of(options.method)},
-       {"moment", or_null(options.moment)},
-       {"covariance", name_of(options.covariance)},
-       {"min_share", options.min_share},
-       {"effort", options.effort},
-       {"weighted", result.weighted},
-       {"certificate", options.certificate ? certificate_settings_json(*options.certificate) : Json()},
-       {"seed", options.seed},
-       {"time_limit", options.control.time_limit}});
+  Json document =
+      opening(cluster_format, result.status,
+              {{"k", or_null(options.k)},
+               {"method", name_of(options.method)},
+               {"moment", or_null(options.moment)},
+               {"covariance", name_of(options.covariance)},
+               {"min_share", options.min_share},
+               {"effort", options.effort},
+               {"weighted", result.weighted},
+               {"certificate",
+                options.certificate ? certificate_settings_json(*options.certificate) : Json()},
+               {"seed", options.seed},
+               {"time_limit", options.control.time_limit}});
   add_partition(result.partition, naming, document);
   document["certificate"] = certification_json(result.certification, naming);
   if (const auto& program = result.program) {
-    document["program"] = {{"converged", program->converged}, {"points", program->rows.size()},
-                           {"size", program->size}, {"bound", program->bound}, {"steps", program->steps}};
+    document["program"] = {{"converged", program->converged},
+                           {"points", program->rows.size()},
+                           {"size", program->size},
+                           {"bound", program->bound},
+                           {"steps", program->steps}};
   }
   document["model"] = model_json(result.model);
-  document["seconds"] = {{"read", read_seconds}, {"solve", result.seconds}, {"certify", result.certify_seconds}};
+  document["seconds"] = {
+      {"read", read_seconds}, {"solve", result.seconds}, {"certify", result.certify_seconds}};
   return document.dump(2) + '\n';
 }
 
@@ -127,8 +141,9 @@ std::string to_json(const Prediction& prediction, double read_seconds) {
 }
 
 std::pair<MixtureModel, Naming> read_model(const std::filesystem::path& path) {
-  return read_document(path, "a result of `cluster`", cluster_format, cluster_version,
-                       [](const ReadJson& document) { return std::pair(model_of(document), naming_of(document)); });
+  return read_document(
+      path, "a result of `cluster`", cluster_format, cluster_version,
+      [](const ReadJson& document) { return std::pair(model_of(document), naming_of(document)); });
 }
 
 }  // namespace planted

@@ -149,10 +149,11 @@ std::string to_json(const SosResult& result, double read_seconds,
 
 std::string to_json(const Verdict& verdict, const SosCertificate& certificate, double read_seconds,
                     double solve_seconds) {
-  const Json findings{{"goal", name_of(certificate.problem.objective.goal)},
-                      {"outcome", name_of(certificate.bound ? Outcome::proven_bound : Outcome::proven_infeasible)},
-                      {"bound_exact", exact_bound(certificate)},
-                      {"degree", verdict.degree}};
+  const Json findings{
+      {"goal", name_of(certificate.problem.objective.goal)},
+      {"outcome", name_of(certificate.bound ? Outcome::proven_bound : Outcome::proven_infeasible)},
+      {"bound_exact", exact_bound(certificate)},
+      {"degree", verdict.degree}};
   return verdict_document(verdict, findings, read_seconds, solve_seconds);
 }
 

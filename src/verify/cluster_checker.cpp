@@ -12,7 +12,8 @@ namespace {
 
 std::vector<std::vector<Index>> members_of(std::span<const int> labels, const ClusterClaim& claim) {
   std::vector<int> grouped(labels.size());
-  std::ranges::transform(labels, grouped.begin(), [&](int label) { return label < 0 ? -1 : claim.groups[label]; });
+  std::ranges::transform(labels, grouped.begin(),
+                         [&](int label) { return label < 0 ? -1 : claim.groups[label]; });
   return rows_by_label(grouped, std::ssize(claim.centers));
 }
 
@@ -24,8 +25,8 @@ double epsilon_from_overlap(double overlap) {
 
 }  // namespace
 
-ClaimChecker::ClaimChecker(const Rows& table, std::span<const int> labels, const ClusterClaim& claim,
-                           Monitor& monitor)
+ClaimChecker::ClaimChecker(const Rows& table, std::span<const int> labels,
+                           const ClusterClaim& claim, Monitor& monitor)
     : table_(&table),
       members_(members_of(labels, claim)),
       epsilons_(clusters()),
@@ -50,7 +51,8 @@ ClaimChecker::ClaimChecker(const Rows& table, std::span<const int> labels, const
   guarantee_.rounding_error = errors_.maxCoeff();
 }
 
-void ClaimChecker::bound_rivals_of(Index main, const Profiles& profiles, const ClusterClaim& claim) {
+void ClaimChecker::bound_rivals_of(Index main, const Profiles& profiles,
+                                   const ClusterClaim& claim) {
   std::vector<Index> others = indices_between(0, clusters());
   std::erase(others, main);
   std::vector<PairMixing> pairs;
@@ -59,12 +61,14 @@ void ClaimChecker::bound_rivals_of(Index main, const Profiles& profiles, const C
     const Index place = pair_place(main, other);
     const Profile& own = profiles.of(main, other);
     const Gap& gap = profiles.gap(place);
-    const ByOrder spread = claim.slack * (claim.rivals == Rivals::common ? profiles.widest(place) : own.spread());
+    const ByOrder spread =
+        claim.slack * (claim.rivals == Rivals::common ? profiles.widest(place) : own.spread());
     std::ranges::copy(spread, guarantee_.spreads[(main * clusters()) + other].begin());
     pairs.emplace_back(own, profiles.of(other, main), gap, spread,
                        std::array{static_cast<double>(members_[main].size()),
                                   static_cast<double>(members_[other].size()),
-                                  static_cast<double>(guarantee_.least_sizes[main])}, main < other);
+                                  static_cast<double>(guarantee_.least_sizes[main])},
+                       main < other);
     separations_(other, main) = std::fmax(0, gap.length / spread[0]);
     errors_[main] = std::fmax(errors_[main], (own.error + gap.error) / (gap.length + spread[0]));
   }
@@ -89,10 +93,13 @@ OverlapQuestion ClaimChecker::overlap_question(const ClusterClaim& claim) const 
   OverlapQuestion question{std::move(labels), guarantee_.least_sizes.front(), {}};
   for (Index second = 1; second < clusters(); ++second) {
     for (Index first = 0; first < second; ++first) {
-      const Eigen::Map<const Vector> direction(claim.lines[pair_place(first, second)].direction.data(), offsets.cols());
+      const Eigen::Map<const Vector> direction(
+          claim.lines[pair_place(first, second)].direction.data(), offsets.cols());
       const Vector positions = offsets * direction;
       const double farthest = (offsets.cwiseAbs() * direction.cwiseAbs()).maxCoeff();
-      const ByOrder bounds = (1 + rounding_error(8)) * powers_of(ByOrder(guarantee_.spreads[(first * clusters()) + second].data()));
+      const ByOrder bounds =
+          (1 + rounding_error(8)) *
+          powers_of(ByOrder(guarantee_.spreads[(first * clusters()) + second].data()));
       question.limits.push_back({{positions.begin(), positions.end()},
                                  rounding_error(static_cast<double>(offsets.cols()) + 2) * farthest,
                                  {bounds[0], bounds[1], bounds[2], bounds[3]}});
@@ -108,21 +115,25 @@ bool ClaimChecker::can_be_shared_out(Index cluster, double epsilon) const {
   for (Index main = 0; main < clusters(); ++main) {
     const double share = std::min(shares_(cluster, main), epsilon);
     by_points = std::max(by_points, share * static_cast<double>(guarantee_.points));
-    by_clusters += share * static_cast<double>(members_[main].size()) / (1 - std::min(epsilons_[main], epsilon));
+    by_clusters += share * static_cast<double>(members_[main].size()) /
+                   (1 - std::min(epsilons_[main], epsilon));
   }
-  return !(std::min(by_points, by_clusters) * (1 + 1e-9) < static_cast<double>(members_[cluster].size()));
+  return !(std::min(by_points, by_clusters) * (1 + 1e-9) <
+           static_cast<double>(members_[cluster].size()));
 }
 
 Guarantee ClaimChecker::guarantee(const ClusterClaim& claim) const {
   Guarantee proved = guarantee_;
   if (!claim.overlap_proof.empty()) {
-    proved.pseudoexpectation_epsilon = epsilon_from_overlap(check_overlap(overlap_question(claim), claim.overlap_proof));
+    proved.pseudoexpectation_epsilon =
+        epsilon_from_overlap(check_overlap(overlap_question(claim), claim.overlap_proof));
   }
   proved.epsilon = std::min(proved.histogram_epsilon, proved.pseudoexpectation_epsilon.value_or(1));
   proved.one_to_one = std::ranges::none_of(indices_between(0, clusters()), [&](Index cluster) {
     return can_be_shared_out(cluster, proved.epsilon);
   });
-  proved.informative = clusters() >= 2 && proved.one_to_one && proved.epsilon <= most_informative_epsilon;
+  proved.informative =
+      clusters() >= 2 && proved.one_to_one && proved.epsilon <= most_informative_epsilon;
   if (claim.loss_proof) {
     const auto [rows, labels] = points();
     proved.loss = check_loss(rows, labels, *claim.loss_proof);
@@ -141,7 +152,8 @@ std::vector<std::array<int, 2>> ClaimChecker::overlapping() const {
     }
   }
   std::ranges::sort(pairs, {}, [&](const std::array<int, 2>& pair) {
-    return std::pair(std::min(separations_(pair[0], pair[1]), separations_(pair[1], pair[0])), pair);
+    return std::pair(std::min(separations_(pair[0], pair[1]), separations_(pair[1], pair[0])),
+                     pair);
   });
   pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
   return pairs;

@@ -14,7 +14,8 @@ class ClaimChecker {
  public:
   /// Reads the points, and bounds the mixing by the histograms. The claim has been checked for
   /// form, and the table outlives this. Throws Cancelled.
-  ClaimChecker(const Rows& table, std::span<const int> labels, const ClusterClaim& claim, Monitor& monitor);
+  ClaimChecker(const Rows& table, std::span<const int> labels, const ClusterClaim& claim,
+               Monitor& monitor);
 
   /// The rows that are not trimmed and their labels, for the programs on few points.
   [[nodiscard]] std::pair<Matrix, std::vector<int>> points() const;
@@ -33,7 +34,7 @@ class ClaimChecker {
   const Rows* table_;
   std::vector<std::vector<Index>> members_;
   Guarantee guarantee_;
-  Vector epsilons_;     ///< By main cluster.
+  Vector epsilons_;  ///< By main cluster.
   Vector errors_;
   Matrix shares_;       ///< At (other, main): the most of a rival that lies in the other cluster.
   Matrix separations_;  ///< In spreads.

@@ -23,22 +23,27 @@ bool numbers_all(std::span<const int> numbers, Index count, int least) {
 
 void check_form(const ClusterClaim& claim, std::span<const int> labels, const Rows& table) {
   const Index clusters = std::ssize(claim.centers);
-  require(std::ssize(labels) == table.count(), "it is about {} rows, and the table has {}", labels.size(), table.count());
-  require(numbers_all(labels, std::ssize(claim.groups), -1) && numbers_all(claim.groups, clusters, 0) &&
-              clusters <= most_clusters,
+  require(std::ssize(labels) == table.count(), "it is about {} rows, and the table has {}",
+          labels.size(), table.count());
+  require(numbers_all(labels, std::ssize(claim.groups), -1) &&
+              numbers_all(claim.groups, clusters, 0) && clusters <= most_clusters,
           "its labels and groups do not number its {} clusters", clusters);
-  require(claim.slack >= 1 && claim.size_share > 0 && claim.size_share <= 1 && claim.rivals != Rivals::automatic,
+  require(claim.slack >= 1 && claim.size_share > 0 && claim.size_share <= 1 &&
+              claim.rivals != Rivals::automatic,
           "its rivals do not include the clusters themselves");
-  require(std::ssize(claim.lines) == clusters * (clusters - 1) / 2, "it lacks a line for each pair of clusters");
+  require(std::ssize(claim.lines) == clusters * (clusters - 1) / 2,
+          "it lacks a line for each pair of clusters");
   const auto check_width = [&](const std::vector<double>& point) {
-    require(std::ssize(point) == table.width(), "it is about {} columns, and the table has {}", point.size(), table.width());
+    require(std::ssize(point) == table.width(), "it is about {} columns, and the table has {}",
+            point.size(), table.width());
   };
   std::ranges::for_each(claim.centers, check_width);
   Index bins = 0;
   for (const PairLine& line : claim.lines) {
     check_width(line.direction);
     bins += line.bins;
-    require(line.bins >= 0 && line.bins <= most_bins && bins <= most_bins_in_all, "it has too many bins");
+    require(line.bins >= 0 && line.bins <= most_bins && bins <= most_bins_in_all,
+            "it has too many bins");
   }
   require(claim.overlap_proof.empty() || claim.rivals == Rivals::common,
           "its pseudoexpectation bound is only for common rivals");
@@ -52,9 +57,10 @@ bool nearly_equal(double first, double second) {
   return first == second || std::abs(first - second) <= (1e-6 * std::abs(second)) + 1e-30;
 }
 
-void check_epsilon(std::string_view name, std::optional<double> stated, std::optional<double> proved) {
-  require(!stated || proved.value_or(1) <= *stated, "it states {} {}, and the data give {:.3g}", name,
-          stated.value_or(1), proved.value_or(1));
+void check_epsilon(std::string_view name, std::optional<double> stated,
+                   std::optional<double> proved) {
+  require(!stated || proved.value_or(1) <= *stated, "it states {} {}, and the data give {:.3g}",
+          name, stated.value_or(1), proved.value_or(1));
 }
 
 void check_figures(const Guarantee& stated, const Guarantee& proved) {
@@ -63,10 +69,12 @@ void check_figures(const Guarantee& stated, const Guarantee& proved) {
   };
   require(stated.points == proved.points && stated.least_sizes == proved.least_sizes,
           "its sizes do not follow from its labels");
-  require(std::ranges::equal(stated.spreads, proved.spreads, same_spreads), "its moments are not those of these points");
+  require(std::ranges::equal(stated.spreads, proved.spreads, same_spreads),
+          "its moments are not those of these points");
   check_epsilon("epsilon", stated.epsilon, proved.epsilon);
   check_epsilon("the histograms' epsilon", stated.histogram_epsilon, proved.histogram_epsilon);
-  check_epsilon("the pseudoexpectations' epsilon", stated.pseudoexpectation_epsilon, proved.pseudoexpectation_epsilon);
+  check_epsilon("the pseudoexpectations' epsilon", stated.pseudoexpectation_epsilon,
+                proved.pseudoexpectation_epsilon);
   require(proved.one_to_one || !stated.one_to_one, "the one-to-one condition that it states fails");
   require(!stated.informative || (proved.informative && stated.epsilon <= most_informative_epsilon),
           "it is not informative, as it states");
@@ -79,13 +87,15 @@ void check_figures(const Guarantee& stated, const Guarantee& proved) {
 
 }  // namespace
 
-Verdict verify(const ClusterCertificate& certificate, const TensorView& points, const Control& control) {
+Verdict verify(const ClusterCertificate& certificate, const TensorView& points,
+               const Control& control) {
   Monitor monitor(control);
   const Rows table(points);
   const SerialBlas serial;
   const auto check = [&](const ClusterClaim& claim) {
     check_form(claim, certificate.labels, table);
-    check_figures(claim.guarantee, ClaimChecker(table, certificate.labels, claim, monitor).guarantee(claim));
+    check_figures(claim.guarantee,
+                  ClaimChecker(table, certificate.labels, claim, monitor).guarantee(claim));
   };
   try {
     with_threads(control.threads, [&] {

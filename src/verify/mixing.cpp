@@ -10,7 +10,8 @@ namespace {
 constexpr double margin = 1e-9;
 
 ByOrder inverse_roots(const ByOrder& values) {
-  return {1 / values[0], 1 / std::cbrt(values[1]), std::pow(values[2], -1.0 / 5), std::pow(values[3], -1.0 / 7)};
+  return {1 / values[0], 1 / std::cbrt(values[1]), std::pow(values[2], -1.0 / 5),
+          std::pow(values[3], -1.0 / 7)};
 }
 
 ByOrder cost_at(Index distance) {
@@ -28,7 +29,8 @@ void from_nearest(const std::vector<int>& counts, Index first, Index last, const
   for (Index bin = first; bin <= last; ++bin) within += counts[bin];
   if (!take(within, 0)) return;
   for (Index step = 1; step <= first || last + step < size; ++step) {
-    const int count = (step <= first ? counts[first - step] : 0) + (last + step < size ? counts[last + step] : 0);
+    const int count =
+        (step <= first ? counts[first - step] : 0) + (last + step < size ? counts[last + step] : 0);
     if (count > 0 && !take(count, step - 1)) return;
   }
 }
@@ -99,7 +101,8 @@ std::pair<Index, Index> PairMixing::mean_bins(const Need& need) const {
   for (Index step = last; step >= 0 && needed > 0; needed -= count_at(step--))
     sum += std::min<double>(count_at(step), needed) * static_cast<double>(step + 1);
   const double pull = (spread_ * need.rest_powers).minCoeff() / need.main_share;
-  const auto reach = static_cast<Index>(std::min<double>(((sum / held) + pull + error_) * (1 + margin), last));
+  const auto reach =
+      static_cast<Index>(std::min<double>(((sum / held) + pull + error_) * (1 + margin), last));
   return ascends_ ? std::pair<Index, Index>(0, reach) : std::pair(last - reach, last);
 }
 
@@ -107,7 +110,8 @@ std::pair<Index, Index> PairMixing::mean_bins(const Need& need) const {
 void PairMixing::explore(Index first, Index last, double share, const Need& need, double& attained,
                          double& bound) const {
   if (first == last) attained = std::max(attained, share);
-  if (share <= std::max(attained * (1 + need.tolerance), need.negligible) || attained >= need.useless) {
+  if (share <= std::max(attained * (1 + need.tolerance), need.negligible) ||
+      attained >= need.useless) {
     bound = std::max(bound, share);
     return;
   }
@@ -144,10 +148,12 @@ Purity purity_of(const std::vector<PairMixing>& pairs, Index size) {
   for (int round = 0; round < most_rounds && purity.shares.sum() > 0; ++round) {
     // A rival has at most size / share points, so below this it holds less than one.
     const double none = share / static_cast<double>(size) * (1 - margin);
-    const PairMixing::Need need{share, inverse_roots(ByOrder::Constant(share)),
- Eigen::pow(1 - share, 1 - (1 / ByOrder(2, 4, 6, 8))),
+    const PairMixing::Need need{share,
+                                inverse_roots(ByOrder::Constant(share)),
+                                Eigen::pow(1 - share, 1 - (1 / ByOrder(2, 4, 6, 8))),
                                 std::max(none, tolerance * (1 - share) / others / 4),
-                                std::min(0.5, 1 - share), tolerance};
+                                std::min(0.5, 1 - share),
+                                tolerance};
     for (Index other = 0; other < purity.shares.size(); ++other) {
       if (purity.shares[other] == 0) continue;
       const double most = pairs[other].most_share(need);
@@ -155,7 +161,8 @@ Purity purity_of(const std::vector<PairMixing>& pairs, Index size) {
     }
     const double before = std::exchange(share, least_main_share(purity.shares));
     if (share - before > std::max(tolerance, 0.02) * std::min(before, 1 - before)) continue;
-    const bool is_vacuous = least_main_share(purity.shares / (1 + tolerance)) < std::min(1.1 * share, 0.7);
+    const bool is_vacuous =
+        least_main_share(purity.shares / (1 + tolerance)) < std::min(1.1 * share, 0.7);
     if (tolerance == close || is_vacuous) break;
     tolerance = tolerance == rough && share < 0.75 ? 0.05 : close;
   }

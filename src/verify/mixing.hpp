@@ -38,7 +38,7 @@ class PairMixing {
   bool ascends_;
   ByOrder spread_;  ///< In bins, as is the next.
   double error_;
-  ByOrder budget_;      ///< For a rival's total cost, in bins.
+  ByOrder budget_;     ///< For a rival's total cost, in bins.
   ByOrder clearance_;  ///< The closed form's constant, to the power -1 / (order - 1).
 };
 

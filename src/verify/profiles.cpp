@@ -61,8 +61,10 @@ class ClusterPass {
 
   [[nodiscard]] const std::vector<Index>& places() const { return places_; }
 
-  [[nodiscard]] LineSums sum(const Rows& table, std::span<const Index> rows, Monitor& monitor) const {
-    LineSums sums{decltype(LineSums::powers)::Zero(5, directions_.cols()), Vector::Zero(centre_.size()), {}};
+  [[nodiscard]] LineSums sum(const Rows& table, std::span<const Index> rows,
+                             Monitor& monitor) const {
+    LineSums sums{
+        decltype(LineSums::powers)::Zero(5, directions_.cols()), Vector::Zero(centre_.size()), {}};
     for (Index line = 0; line + 1 < std::ssize(claim_.centers); ++line)
       sums.counts.emplace_back(claim_.lines[places_[line]].bins);
     Matrix offsets(centre_.size(), std::min(Rows::batch, std::ssize(rows)));
@@ -96,8 +98,9 @@ class ClusterPass {
     for (Index line = 0; line < positions.cols(); ++line) {
       const auto along = positions.col(line).array();
       squares = along.square();
-      sums.powers.col(line) += Eigen::Array<double, 5, 1>(squares.sum(), squares.square().sum(), squares.cube().sum(),
-                                                          squares.square().square().sum(), along.sum());
+      sums.powers.col(line) +=
+          Eigen::Array<double, 5, 1>(squares.sum(), squares.square().sum(), squares.cube().sum(),
+                                     squares.square().square().sum(), along.sum());
       if (line >= std::ssize(sums.counts) || sums.counts[line].empty()) continue;
       std::vector<int>& counts = sums.counts[line];
       const auto size = static_cast<double>(counts.size());
@@ -126,7 +129,8 @@ std::vector<Gap> gaps_of(const ClusterClaim& claim) {
       const auto terms = (mapped(claim.centers[second]) - mapped(claim.centers[first])).array() *
                          mapped(claim.lines[gaps.size()].direction).array();
       // The allowance also covers finding a position's bin.
-      gaps.push_back({terms.sum(), rounding_error(static_cast<double>(terms.size()) + 16) * terms.abs().sum()});
+      gaps.push_back({terms.sum(),
+                      rounding_error(static_cast<double>(terms.size()) + 16) * terms.abs().sum()});
     }
   }
   return gaps;
@@ -136,12 +140,14 @@ std::vector<Gap> gaps_of(const ClusterClaim& claim) {
 
 ByOrder powers_of(const ByOrder& roots) {
   const ByOrder squares = roots.square();
-  return squares * ByOrder(1, squares[1], squares[2] * squares[2], squares[3] * squares[3] * squares[3]);
+  return squares *
+         ByOrder(1, squares[1], squares[2] * squares[2], squares[3] * squares[3] * squares[3]);
 }
 
 ByOrder roots_of(const ByOrder& powers) {
   const ByOrder halved = powers.sqrt();
-  return ByOrder(halved[0], std::sqrt(halved[1]), std::cbrt(halved[2]), std::sqrt(std::sqrt(halved[3]))) *
+  return ByOrder(halved[0], std::sqrt(halved[1]), std::cbrt(halved[2]),
+                 std::sqrt(std::sqrt(halved[3]))) *
          (1 + rounding_error(8));
 }
 

@@ -13,8 +13,11 @@ using ::testing::HasSubstr;
 class ClusterProgram : public Shell {
  protected:
   void SetUp() override {
-    ASSERT_EQ(shell("cp '" PLANTED_TEST_DATA "'/plants*.* . && planted simulate mixture --n 900 --d 3 --k 3 "
-                    "--separation 12 --size-ratio 3 -o data.csv").status, 0);
+    ASSERT_EQ(shell("cp '" PLANTED_TEST_DATA
+                    "'/plants*.* . && planted simulate mixture --n 900 --d 3 --k 3 "
+                    "--separation 12 --size-ratio 3 -o data.csv")
+                  .status,
+              0);
   }
 
   [[nodiscard]] nlohmann::json document(const std::string& command) const {
@@ -25,7 +28,9 @@ class ClusterProgram : public Shell {
 };
 
 TEST_F(ClusterProgram, ClustersCertifiesVerifiesAndPredicts) {
-  const Ran found = shell("planted cluster data.csv --labels found.csv --probabilities chances.csv --certificate proof.json -o result.json");
+  const Ran found = shell(
+      "planted cluster data.csv --labels found.csv --probabilities chances.csv --certificate "
+      "proof.json -o result.json");
   EXPECT_THAT(found.out, HasSubstr("Found 3 clusters and 0 outliers"));
   EXPECT_THAT(found.out, HasSubstr("Guaranteed: among all 900 points"));
   const auto result = nlohmann::json::parse(file("result.json"));
@@ -34,30 +39,42 @@ TEST_F(ClusterProgram, ClustersCertifiesVerifiesAndPredicts) {
   EXPECT_EQ(result["sizes"], sizes);
   EXPECT_EQ(result["certificate"]["informative"], true);
   EXPECT_LE(result["seconds"]["certify"], result["seconds"]["solve"]);
-  EXPECT_THAT(file("chances.csv"), ::testing::ContainsRegex("^.?cluster_0.?,.?cluster_1.?,.?cluster_2.?,.?outlier"));
+  EXPECT_THAT(file("chances.csv"),
+              ::testing::ContainsRegex("^.?cluster_0.?,.?cluster_1.?,.?cluster_2.?,.?outlier"));
 
   EXPECT_EQ(document("planted verify proof.json data.csv")["accepted"], true);
-  EXPECT_EQ(document("planted certify data.csv --labels found.csv")["certificate"], result["certificate"]);
+  EXPECT_EQ(document("planted certify data.csv --labels found.csv")["certificate"],
+            result["certificate"]);
   EXPECT_EQ(document("planted predict result.json data.csv --labels again.csv")["sizes"], sizes);
   EXPECT_EQ(file("again.csv"), file("found.csv"));
-  EXPECT_EQ(shell("planted simulate mixture --n 900 --d 3 --k 3 -o other.csv; planted verify proof.json other.csv").status, 1);
+  EXPECT_EQ(shell("planted simulate mixture --n 900 --d 3 --k 3 -o other.csv; planted verify "
+                  "proof.json other.csv")
+                .status,
+            1);
 }
 
 TEST_F(ClusterProgram, NamesAndChosenColumnsCarryOver) {
-  const auto result = document("planted certify plants.csv --labels plants.csv --label-column kind --ignore pot --certificate proof.json");
+  const auto result = document(
+      "planted certify plants.csv --labels plants.csv --label-column kind --ignore pot "
+      "--certificate proof.json");
   EXPECT_EQ(result["columns"], nlohmann::json({"height", "width"}));
-  EXPECT_THAT(result["certificate"]["statement"].get<std::string>(), HasSubstr("{fern, moss} {oak}"));
+  EXPECT_THAT(result["certificate"]["statement"].get<std::string>(),
+              HasSubstr("{fern, moss} {oak}"));
   EXPECT_THAT(shell("planted verify proof.json plants.csv").out, HasSubstr("Accepted"));
   for (const std::string field : {R"("epsilon":)", R"("bound_exact":"0/1","was":)"}) {
     const std::string name = field.substr(0, field.find(':') + 1);
     const std::string lie = field == name ? field + R"(0,"was":)" : field;
-    EXPECT_EQ(shell("sed 's|" + name + "|" + lie + "|' proof.json >false.json; planted verify false.json plants.csv").status, 1);
+    EXPECT_EQ(shell("sed 's|" + name + "|" + lie +
+                    "|' proof.json >false.json; planted verify false.json plants.csv")
+                  .status,
+              1);
   }
 }
 
 TEST_F(ClusterProgram, FilesOfVersionOneStillOpen) {
   EXPECT_EQ(document("planted verify plants_certificate_v1.json plants.csv")["accepted"], true);
-  EXPECT_EQ(document("planted predict plants_result_v1.json plants.csv")["sizes"], nlohmann::json({12, 6}));
+  EXPECT_EQ(document("planted predict plants_result_v1.json plants.csv")["sizes"],
+            nlohmann::json({12, 6}));
 }
 
 TEST_F(ClusterProgram, MistakesAreNamedAndLoseNothing) {

@@ -36,7 +36,8 @@ TEST_P(StatisticalFamilies, ThePlantedClustersAndTheirNumberAreFound) {
   SimulateMixtureOptions options = GetParam().options;
   for (options.seed = 0; options.seed < 3; ++options.seed) {
     const Labelled data = simulated(options);
-    EXPECT_GE(agreement(data, {.k = options.k, .seed = options.seed}), GetParam().least_index) << options.seed;
+    EXPECT_GE(agreement(data, {.k = options.k, .seed = options.seed}), GetParam().least_index)
+        << options.seed;
     EXPECT_EQ(searched(data).partition.k(), options.k + GetParam().clumps) << options.seed;
   }
 }
@@ -48,21 +49,25 @@ INSTANTIATE_TEST_SUITE_P(
         MixtureFamily{"Many", {.n = 5000, .d = 2, .k = 49, .separation = 6}, 0.98},
         MixtureFamily{"Wide", {.n = 400, .d = 200, .k = 3, .separation = 12}, 0.99},
         MixtureFamily{"Pancakes", {.n = 2000, .d = 6, .k = 3, .pancakes = 30}, 0.99},
-        MixtureFamily{"Elongated", {.n = 3000, .d = 5, .k = 4, .separation = 16, .elongation = 8}, 0.97},
+        MixtureFamily{
+            "Elongated", {.n = 3000, .d = 5, .k = 4, .separation = 16, .elongation = 8}, 0.97},
         MixtureFamily{"Skewed", {.n = 3000, .d = 4, .k = 3, .skew = 0.6}, 0.97},
         MixtureFamily{"HeavyTailed", {.n = 3000, .d = 8, .k = 4, .student_t = 3}, 0.88},
         MixtureFamily{"Sizes", {.n = 4000, .d = 5, .k = 6, .size_ratio = 30}, 0.99},
-        MixtureFamily{"Scales", {.n = 2000, .d = 6, .k = 4, .separation = 30, .scale_ratio = 10}, 0.99},
+        MixtureFamily{
+            "Scales", {.n = 2000, .d = 6, .k = 4, .separation = 30, .scale_ratio = 10}, 0.99},
         MixtureFamily{"Units", {.n = 2000, .d = 6, .k = 4, .unit_ratio = 1e6, .offset = 1e7}, 0.99},
         MixtureFamily{"Scatter", {.n = 3000, .d = 6, .k = 5, .outliers = 0.1}, 0.97},
         MixtureFamily{"Clumps", {.n = 3000, .d = 6, .k = 4, .outliers = 0.1, .clumps = 3}, 0.98, 3},
-        MixtureFamily{"Missing", {.n = 2000, .d = 12, .k = 4, .separation = 10, .missing = 0.15}, 0.93}),
+        MixtureFamily{
+            "Missing", {.n = 2000, .d = 12, .k = 4, .separation = 10, .missing = 0.15}, 0.93}),
     [](const auto& family) { return family.param.name; });
 
 TEST(StatisticalClustering, OneCloudIsOneCluster) {
   for (const Index d : {1, 2, 10, 50}) {
     for (const std::optional<double> freedom : {std::optional<double>(), std::optional(3.0)}) {
-      const ClusterResult result = searched(simulated({.n = 2000, .d = d, .k = 1, .student_t = freedom}));
+      const ClusterResult result =
+          searched(simulated({.n = 2000, .d = d, .k = 1, .student_t = freedom}));
       EXPECT_EQ(result.partition.k(), 1) << d;
       EXPECT_EQ(result.model.has_heavy_tails(), freedom.has_value()) << d;
       EXPECT_LE(result.partition.outliers, freedom ? 20 : 2) << d;
@@ -75,9 +80,11 @@ TEST(StatisticalClustering, TheCovariancesAreChosenByTheData) {
     return searched(simulated(options), {.k = 3}).model.covariance;
   };
   EXPECT_EQ(family({.n = 1500, .d = 4, .k = 3}), Covariance::tied_spherical);
-  EXPECT_EQ(family({.n = 1500, .d = 4, .k = 3, .separation = 30, .scale_ratio = 5}), Covariance::spherical);
+  EXPECT_EQ(family({.n = 1500, .d = 4, .k = 3, .separation = 30, .scale_ratio = 5}),
+            Covariance::spherical);
   EXPECT_EQ(family({.n = 1500, .d = 4, .k = 3, .unit_ratio = 100}), Covariance::tied_diagonal);
-  EXPECT_EQ(family({.n = 1500, .d = 4, .k = 3, .separation = 30, .elongation = 6}), Covariance::full);
+  EXPECT_EQ(family({.n = 1500, .d = 4, .k = 3, .separation = 30, .elongation = 6}),
+            Covariance::full);
 }
 
 TEST(StatisticalClustering, AClusterTooRareToBeSampledIsFound) {
@@ -100,13 +107,16 @@ TEST(StatisticalClustering, BothProgramsRoundToThePlantedClusters) {
 
   const Labelled small = simulated({.n = 16, .d = 2, .k = 2, .offset = -500});
   EXPECT_EQ(agreement(small, {.k = 2, .method = ClusterMethod::sos_literal}), 1);
-  EXPECT_THAT(rejection([&] { (void)cluster(large.view(), {.method = ClusterMethod::sos_literal}); }),
-              HasSubstr("--method sos"));
+  EXPECT_THAT(
+      rejection([&] { (void)cluster(large.view(), {.method = ClusterMethod::sos_literal}); }),
+      HasSubstr("--method sos"));
 }
 
 TEST(Clustering, TheResultIsTheSameAtAnyThreadCountAndRightOnEveryInstructionSet) {
-  const Labelled data = simulated({.n = 1200, .d = 3, .k = 3, .separation = 20, .elongation = 4, .missing = 0.01});
-  const ClusterResult serial = cluster(data.view(), {.k = 3, .probabilities = true, .control = {.threads = 1}});
+  const Labelled data =
+      simulated({.n = 1200, .d = 3, .k = 3, .separation = 20, .elongation = 4, .missing = 0.01});
+  const ClusterResult serial =
+      cluster(data.view(), {.k = 3, .probabilities = true, .control = {.threads = 1}});
   const ClusterResult shared = cluster(data.view(), {.k = 3, .probabilities = true});
   EXPECT_EQ(serial.probabilities, shared.probabilities);
   EXPECT_EQ(serial.partition.centers, shared.partition.centers);
@@ -127,7 +137,8 @@ TEST(Clustering, NumbersFollowSizeWhateverTheSeedOrTheOrderOfRows) {
 }
 
 TEST(Clustering, FloatsFarFromTheOriginGiveExactCentres) {
-  const SimulatedMixture mixture = simulate_mixture({.n = 30'000, .d = 2, .k = 2, .separation = 14, .offset = 1e6});
+  const SimulatedMixture mixture =
+      simulate_mixture({.n = 30'000, .d = 2, .k = 2, .separation = 14, .offset = 1e6});
   const ClusterResult result = cluster(mixture.points.view, {.k = 2});
   ASSERT_EQ(adjusted_rand(mixture.labels, result.labels), 1);
   const float* cells = std::get<const float*>(mixture.points.view.data);
@@ -150,7 +161,8 @@ TEST(Clustering, ScaleDoesNotMatter) {
 TEST(Clustering, WeightsDecideWhatIsAClusterAndWhereItsCentreIs) {
   const Labelled data = simulated({.n = 600, .d = 2, .k = 3, .separation = 14});
   std::vector<double> weights;
-  for (std::size_t row = 0; row < data.labels.size(); ++row) weights.push_back(data.labels[row] == 2 ? 0 : 1 + (row % 3));
+  for (std::size_t row = 0; row < data.labels.size(); ++row)
+    weights.push_back(data.labels[row] == 2 ? 0 : 1 + (row % 3));
   const ClusterResult result = cluster(data.view(), {.weights = weights});
   ASSERT_EQ(result.partition.k(), 2);
   const int found = result.labels[std::ranges::find(data.labels, 0) - data.labels.begin()];
@@ -173,7 +185,8 @@ TEST(Clustering, PoorDataGetsTheRightAnswer) {
   EXPECT_THAT(sizes(Matrix::Identity(4, 4), 4), ElementsAre(1, 1, 1, 1));
   EXPECT_THAT(sizes(Matrix::Identity(3, 3).replicate(40, 1), 3), ElementsAre(40, 40, 40));
   EXPECT_THAT(sizes(Matrix{{0}, {0.2}, {0.5}, {30}, {30.3}}, 2), ElementsAre(3, 2));
-  EXPECT_THAT(rejection([&] { sizes(Matrix::Identity(2, 2).replicate(9, 1), 3); }), HasSubstr("only 2 different points"));
+  EXPECT_THAT(rejection([&] { sizes(Matrix::Identity(2, 2).replicate(9, 1), 3); }),
+              HasSubstr("only 2 different points"));
 
   Labelled data = simulated({.n = 400, .d = 4, .k = 2, .separation = 14});
   data.points.col(2).setConstant(5);
@@ -186,13 +199,16 @@ TEST(Clustering, PoorDataGetsTheRightAnswer) {
 
 TEST(Clustering, BadInputIsNamed) {
   Labelled data = simulated({.n = 20'000});
-  const auto complaint = [&](const ClusterOptions& options) { return rejection([&] { (void)cluster(data.view(), options); }); };
+  const auto complaint = [&](const ClusterOptions& options) {
+    return rejection([&] { (void)cluster(data.view(), options); });
+  };
   const std::vector<double> negative(20'000, -1);
   EXPECT_THAT(complaint({.k = 0}), HasSubstr("k is 0"));
   EXPECT_THAT(complaint({.moment = 4}), HasSubstr("only for the methods"));
   EXPECT_THAT(complaint({.method = ClusterMethod::sos, .moment = 3}), HasSubstr("2, 4, 6 or 8"));
   EXPECT_THAT(complaint({.weights = negative}), HasSubstr("weight of row 0"));
-  EXPECT_THAT(complaint({.certificate = CertificateSettings{.slack = 0.5}}), HasSubstr("slack is 0.5"));
+  EXPECT_THAT(complaint({.certificate = CertificateSettings{.slack = 0.5}}),
+              HasSubstr("slack is 0.5"));
   data.points(12'345, 1) = -std::numeric_limits<double>::infinity();
   EXPECT_THAT(complaint({.k = 2}), HasSubstr("row 12345, column 1"));
 }
@@ -202,7 +218,8 @@ TEST(Clustering, AJobCutShortStillLabelsEveryRow) {
   const ClusterResult late = cluster(data.view(), {.k = 4, .control = {.time_limit = 1e-9}});
   EXPECT_EQ(late.status, Status::time_limit);
   EXPECT_EQ(late.partition.k(), 4);
-  const ClusterResult cancelled = cluster(data.view(), {.k = 4, .control = {.on_progress = [](const Progress&) { return false; }}});
+  const ClusterResult cancelled = cluster(
+      data.view(), {.k = 4, .control = {.on_progress = [](const Progress&) { return false; }}});
   EXPECT_EQ(cancelled.status, Status::cancelled);
   EXPECT_EQ(cancelled.labels.size(), 2000);
   EXPECT_FALSE(cancelled.certification);

@@ -13,7 +13,9 @@ struct Labelled {
   Matrix points;
   std::vector<int> labels;
 
-  [[nodiscard]] TensorView view() const { return {points.data(), {points.rows(), points.cols()}, Layout::fortran}; }
+  [[nodiscard]] TensorView view() const {
+    return {points.data(), {points.rows(), points.cols()}, Layout::fortran};
+  }
 };
 
 Labelled simulated(SimulateMixtureOptions options);

@@ -22,12 +22,15 @@ Certification certified(const Labelled& data, const CertificateSettings& setting
 /// The definitions, applied to every subset of a few points.
 class AllSubsets {
  public:
-  AllSubsets(const Labelled& data, const ClusterClaim& claim) : data_(data), claim_(claim), k_(std::ssize(claim.centers)) {
-    for (Index row = 0; row < data.points.rows(); ++row) kept_ |= data.labels[row] >= 0 ? 1U << row : 0;
+  AllSubsets(const Labelled& data, const ClusterClaim& claim)
+      : data_(data), claim_(claim), k_(std::ssize(claim.centers)) {
+    for (Index row = 0; row < data.points.rows(); ++row)
+      kept_ |= data.labels[row] >= 0 ? 1U << row : 0;
     for (unsigned set = kept_; set != 0; set = (set - 1) & kept_) {
       const std::vector<int> counts = counts_of(set);
       for (Index main = 0; main < k_; ++main) {
-        if (counts[main] == std::ranges::max(counts) && is_rival(set, main)) rivals_.emplace_back(set, main);
+        if (counts[main] == std::ranges::max(counts) && is_rival(set, main))
+          rivals_.emplace_back(set, main);
       }
     }
   }
@@ -35,7 +38,8 @@ class AllSubsets {
   [[nodiscard]] double greatest_mixing() const {
     double greatest = 0;
     for (const auto& [set, main] : rivals_)
-      greatest = std::max(greatest, 1 - (counts_of(set)[main] / static_cast<double>(std::popcount(set))));
+      greatest =
+          std::max(greatest, 1 - (counts_of(set)[main] / static_cast<double>(std::popcount(set))));
     return greatest;
   }
 
@@ -48,7 +52,8 @@ class AllSubsets {
   }
 
   /// Checks each partition into rivals, and returns their number.
-  int check_partitions(unsigned used = 0, int misplaced = 0, unsigned mains = 0, int sets = 0) const {
+  int check_partitions(unsigned used = 0, int misplaced = 0, unsigned mains = 0,
+                       int sets = 0) const {
     if (used == kept_) {
       EXPECT_LE(misplaced, claim_.guarantee.epsilon * std::popcount(kept_));
       EXPECT_TRUE(!claim_.guarantee.one_to_one || sets != k_ || std::popcount(mains) == k_);
@@ -58,7 +63,9 @@ class AllSubsets {
     const unsigned next = 1U << std::countr_zero(kept_ & ~used);
     for (const auto& [set, main] : rivals_) {
       if ((set & used) != 0 || (set & next) == 0) continue;
-      partitions += check_partitions(used | set, misplaced + std::popcount(set) - counts_of(set)[main], mains | (1U << main), sets + 1);
+      partitions +=
+          check_partitions(used | set, misplaced + std::popcount(set) - counts_of(set)[main],
+                           mains | (1U << main), sets + 1);
     }
     return partitions;
   }
@@ -74,7 +81,8 @@ class AllSubsets {
     if (std::popcount(set) < claim_.guarantee.least_sizes[main]) return false;
     for (Index other = 0; other < k_; ++other) {
       if (other == main) continue;
-      const Eigen::Map<const Vector> direction(claim_.lines[pair_place(main, other)].direction.data(), data_.points.cols());
+      const Eigen::Map<const Vector> direction(
+          claim_.lines[pair_place(main, other)].direction.data(), data_.points.cols());
       Eigen::ArrayXd positions(std::popcount(set));
       for (unsigned rest = set; double& position : positions) {
         position = data_.points.row(std::countr_zero(rest)).dot(direction);
@@ -101,14 +109,20 @@ TEST(StatisticalCertificate, NoSubsetBreaksTheTheoremOrItsCorollary) {
   int mixed_and_informative = 0;
   int other_partitions = 0;
   for (std::uint64_t seed = 0; seed < 400; ++seed) {
-    Labelled data = simulated({.n = 10 + random.below(4), .d = 1 + random.below(3), .k = 2 + random.below(2),
-                               .separation = 2 + (5 * random.uniform()), .size_ratio = 1 + random.uniform(),
-                               .scale_ratio = 1 + random.uniform(), .seed = seed});
+    Labelled data = simulated({.n = 10 + random.below(4),
+                               .d = 1 + random.below(3),
+                               .k = 2 + random.below(2),
+                               .separation = 2 + (5 * random.uniform()),
+                               .size_ratio = 1 + random.uniform(),
+                               .scale_ratio = 1 + random.uniform(),
+                               .seed = seed});
     if (seed % 3 == 0) data.labels[0] = -1;
-    const ClusterClaim claim = certified(data, {.rivals = seed % 2 == 0 ? Rivals::common : Rivals::matched,
-                                                .slack = 1 + (1.5 * random.uniform() * random.uniform()),
-                                                .size_share = 1 - (0.4 * random.uniform()),
-                                                .program_limit = seed % 8 == 0 ? 200 : 0}).certificate.claim;
+    const ClusterClaim claim =
+        certified(data, {.rivals = seed % 2 == 0 ? Rivals::common : Rivals::matched,
+                         .slack = 1 + (1.5 * random.uniform() * random.uniform()),
+                         .size_share = 1 - (0.4 * random.uniform()),
+                         .program_limit = seed % 8 == 0 ? 200 : 0})
+            .certificate.claim;
     const AllSubsets subsets(data, claim);
     EXPECT_TRUE(subsets.holds_every_cluster()) << seed;
     EXPECT_LE(subsets.greatest_mixing(), claim.guarantee.epsilon) << seed;
@@ -130,7 +144,9 @@ TEST(StatisticalCertificate, TheBoundIsNearTheWorstRunOfPointsOnALine) {
     for (Index first = 0; first < 1100; ++first) {
       Eigen::ArrayXd run = data.points.col(0).segment(first, 1800) * claim.lines[0].direction[0];
       run -= run.mean();
-      const auto fits = [&](int half) { return run.pow(2 * half).mean() <= std::pow(claim.guarantee.spreads[1][half - 1], 2 * half); };
+      const auto fits = [&](int half) {
+        return run.pow(2 * half).mean() <= std::pow(claim.guarantee.spreads[1][half - 1], 2 * half);
+      };
       if (fits(1) && fits(2) && fits(3) && fits(4)) worst = std::max(worst, (first - 200) / 1800.0);
     }
     EXPECT_GE(claim.guarantee.epsilon, worst) << separation;
@@ -140,7 +156,8 @@ TEST(StatisticalCertificate, TheBoundIsNearTheWorstRunOfPointsOnALine) {
 
 TEST(Certificate, MatchedRivalsAndFittedLinesServeUnequalAndThinClusters) {
   const Labelled unequal = simulated({.n = 6000, .d = 9, .k = 10, .size_ratio = 10});
-  EXPECT_FALSE(certified(unequal, {.rivals = Rivals::common}).certificate.claim.guarantee.informative);
+  EXPECT_FALSE(
+      certified(unequal, {.rivals = Rivals::common}).certificate.claim.guarantee.informative);
   const ClusterClaim matched = certified(unequal).certificate.claim;
   EXPECT_EQ(matched.rivals, Rivals::matched);
   EXPECT_TRUE(matched.guarantee.informative);
@@ -158,8 +175,9 @@ TEST(Certificate, ClustersThatOverlapAreNamedAndTheirUnionIsCertified) {
   EXPECT_THAT(overlapping, ElementsAre(ElementsAre(1, 2)));
   EXPECT_THAT(certificate.coarser->groups, ElementsAre(0, 1, 1));
   const std::vector<std::string> names{"a", "b", "c"};
-  EXPECT_THAT(statement(certificate, overlapping, names),
-              ::testing::AllOf(HasSubstr("clusters b and c overlap"), HasSubstr("groups {a} {b, c}")));
+  EXPECT_THAT(
+      statement(certificate, overlapping, names),
+      ::testing::AllOf(HasSubstr("clusters b and c overlap"), HasSubstr("groups {a} {b, c}")));
   EXPECT_TRUE(verify(certificate, data.view()).accepted);
 
   std::ranges::fill(data.labels, 0);
@@ -170,12 +188,19 @@ TEST(Certificate, TheDistanceFromGaussianIsThatOfTheWholeTensor) {
   for (const Index rows : {20, 200}) {
     const Labelled data = simulated({.n = rows, .d = 3, .k = 1, .elongation = 3, .skew = 0.5});
     const Matrix centred = data.points.rowwise() - data.points.colwise().mean();
-    const Eigen::ArrayXXd white = Matrix(centred.transpose() * centred / rows).llt().matrixL().solve(centred.transpose()).transpose();
+    const Eigen::ArrayXXd white = Matrix(centred.transpose() * centred / rows)
+                                      .llt()
+                                      .matrixL()
+                                      .solve(centred.transpose())
+                                      .transpose();
     double distance = 0;
     for (int cell = 0; cell < 81; ++cell) {
       const std::array at{cell % 3, cell / 3 % 3, cell / 9 % 3, cell / 27};
-      const auto pairs = [&](int a, int b, int c) { return at[0] == at[a] && at[b] == at[c] ? 1 : 0; };
-      const double moment = (white.col(at[0]) * white.col(at[1]) * white.col(at[2]) * white.col(at[3])).mean();
+      const auto pairs = [&](int a, int b, int c) {
+        return at[0] == at[a] && at[b] == at[c] ? 1 : 0;
+      };
+      const double moment =
+          (white.col(at[0]) * white.col(at[1]) * white.col(at[2]) * white.col(at[3])).mean();
       distance += std::pow(moment - pairs(1, 2, 3) - pairs(2, 1, 3) - pairs(3, 1, 2), 2);
     }
     EXPECT_NEAR(certified(data).gaussian_distances[0]->distance, distance, 1e-6 * distance);
@@ -221,7 +246,9 @@ TEST(Certificate, EveryOverstatementIsRejected) {
 
 TEST(Certificate, LabelsThatDoNotFitAreNamed) {
   const Labelled data{Matrix::Identity(3, 2), {}};
-  const auto complaint = [&](const std::vector<int>& labels) { return rejection([&] { (void)certify(data.view(), labels); }); };
+  const auto complaint = [&](const std::vector<int>& labels) {
+    return rejection([&] { (void)certify(data.view(), labels); });
+  };
   EXPECT_THAT(complaint({0, 1}), HasSubstr("2 labels for 3 rows"));
   EXPECT_THAT(complaint({0, 2, 2}), HasSubstr("no row has the label 1"));
   EXPECT_THAT(complaint({0, -2, 1}), HasSubstr("a label is -2"));
