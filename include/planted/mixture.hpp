@@ -37,7 +37,7 @@ struct MixtureComponent {
 /// Student-t components, and a uniform background that holds the scattered outliers.
 struct MixtureModel {
   Index width = 0;                  ///< The table's number of columns.
-  std::vector<Index> columns = {};  ///< Those that are not constant. The model is on these.
+  std::vector<Index> columns = {};  ///< The model's: none is constant, or a combination of others.
   Covariance covariance = Covariance::tied_spherical;
   /// Its sum with the number of those columns is even.
   int degrees_of_freedom = 0;

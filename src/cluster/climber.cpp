@@ -91,8 +91,10 @@ void Climber::start_with(Covariance family, const Ellipsoid& metric, Index cells
 
 void Climber::try_without_scatter() {
   const Sample& sample = fitter_.sample();
-  const double strays = fit_->mixture.background * sample.total;
-  if (strays < 0.5 || strays > 4 * scatter_price(sample) || fitter_.should_stop()) return;
+  const auto plain_strays = (fit_->findings.col(stray_chance).head(sample.count).array() > 0.5).count();
+  if (fit_->mixture.background * sample.total < 0.5 || fitter_.should_stop() ||
+      static_cast<double>(plain_strays) > 4 * scatter_price(sample))
+    return;
   Climber plain = *this;
   plain.fitter_.restrain({.no_scatter = true});
   plain.fit_->tallies.background = 0;
@@ -129,6 +131,15 @@ bool Climber::hints_at_own_forms() const {
          own.parameters() - present.parameters();
 }
 
+bool Climber::hides_a_clump() {
+  // What each point of a small group gains when it is about 6 deviations from a large one.
+  constexpr double least_gain = 1;
+  return std::ranges::any_of(additions(), [&](const Addition& addition) {
+    const double count = std::ranges::min(addition.parts, {}, &Tally::count).count;
+    return addition.parts.size() == 2 && addition.gain > (2 * least_part_price()) + (least_gain * count);
+  });
+}
+
 bool Climber::is_clear_cut() const {
   constexpr double most_confusion = 0.005;
   const Summit reached = summit();
@@ -163,19 +174,22 @@ Summit Climber::summit_of(const Fit& fit) const {
   const double score =
       fit.score -
       std::min(scatter_price(sample), strays * std::log(std::max(1.0, strays / least_background)));
-  return {fit.mixture, std::ssize(feeble_parts(fit)) + lacking,
+  // Parts of one point each would fit perfectly, if all the rest could be outliers.
+  const auto outliers = (fit.findings.col(stray_chance).head(sample.count).array() > 0.5).count();
+  const bool shirks = 2 * outliers > std::max<Index>(0, sample.count - (2 * fit.mixture.size()));
+  return {fit.mixture, std::ssize(feeble_parts(fit)) + lacking + (shirks ? 1 : 0),
           std::isnan(score) ? -std::numeric_limits<double>::infinity() : score,
           k_ ? before - after : -after / 3, after};
 }
 
 double Climber::part_price() const {
-  return fitter_.sample().price() * fit_->mixture.part_parameters() +
+  return (fitter_.sample().price() * fit_->mixture.part_parameters()) + fitter_.sample().mean_price() +
          (count_charge * fitter_.sample().total / static_cast<double>(fit_->mixture.size()));
 }
 
 /// With more parts, a simpler family may do.
 double Climber::least_part_price() const {
-  return fitter_.sample().price() * static_cast<double>(fitter_.sample().width() + 2);
+  return fitter_.sample().mean_price() + (2 * fitter_.sample().price());
 }
 
 Fit Climber::after(const MoveSet& moves, const Patience& patience) const {

@@ -9,7 +9,7 @@ namespace planted {
 /// A mixture and its standing in the search.
 struct Summit {
   Mixture mixture;
-  Index feeble;        ///< Parts that hold too few rows to be clusters, and parts that are lacking.
+  Index feeble;        ///< Parts that hold too few rows to be clusters, and other such faults.
   double score;        ///< That of its Fit, less the price of a background.
   double information;  ///< That the points hold on their parts. If their number is free, minus a
                        ///< third of the next.
@@ -42,6 +42,8 @@ class Climber {
   [[nodiscard]] bool is_clear_cut() const;
   /// The parts' shapes differ by more than chance, though not by enough to pay for it.
   [[nodiscard]] bool hints_at_own_forms() const;
+  /// Some part holds a group of points that stands well apart from the rest of it.
+  [[nodiscard]] bool hides_a_clump();
   [[nodiscard]] Summit summit() const { return summit_of(*fit_); }
   [[nodiscard]] std::optional<Ellipsoid> hidden_metric();
 

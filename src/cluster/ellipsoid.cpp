@@ -31,6 +31,21 @@ Tally combined(const Tally& first, const Tally& second) {
           ((1 - share) * (first.covariance + (share * between))) + (share * second.covariance)};
 }
 
+std::vector<Index> independent_columns(const MatrixView& points) {
+  constexpr double least_unexplained = 1e-11;
+  // Differences from a row are exactly zero in a constant column.
+  Matrix rest = tally_of(points.rowwise() - points.row(0), Vector::Ones(points.rows()), true).covariance;
+  const Vector variances = rest.diagonal();
+  std::vector<Index> columns;
+  for (Index column = 0; column < points.cols(); ++column) {
+    if (!(rest(column, column) > least_unexplained * variances[column])) continue;
+    columns.push_back(column);
+    const Vector explained = rest.col(column) / std::sqrt(rest(column, column));
+    rest.noalias() -= explained * explained.transpose();
+  }
+  return columns;
+}
+
 Ellipsoid::Ellipsoid(Matrix covariance) : covariance_(std::move(covariance)) {
   if (!is_dense(covariance_)) {
     precision_ = covariance_.cwiseInverse();

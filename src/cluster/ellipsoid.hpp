@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "core/dense.hpp"
 #include "planted/tensor.hpp"
 
@@ -25,6 +27,9 @@ struct Tally {
 /// Each point is a row.
 Tally tally_of(const MatrixView& points, const Vector& weights, bool dense);
 Tally combined(const Tally& first, const Tally& second);
+
+/// The columns of the points that are neither constant nor a combination of earlier ones.
+std::vector<Index> independent_columns(const MatrixView& points);
 
 /// A covariance with a positive diagonal, and its factors.
 class Ellipsoid {

@@ -116,7 +116,7 @@ double price_of(const Mixture& mixture, const Sample& sample, bool finds_k) {
   const double own_forms = 0.025 * (width + 1);
   const double freedom = shares_form(mixture.family) ? own_sizes : own_forms;
   const double shapes = is_tied(mixture.family) ? 0 : freedom;
-  return (sample.price() * mixture.parameters()) +
+  return (sample.price() * mixture.parameters()) + (static_cast<double>(mixture.size()) * sample.mean_price()) +
          (sample.total * (finds_k ? count_charge * std::log(mixture.size()) : shapes));
 }
 

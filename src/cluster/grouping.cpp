@@ -134,17 +134,19 @@ std::vector<double> group_parts(Mixture& mixture, const Fitter& fitter) {
       groups[index] = {
           {index}, std::move(rows[index]), {part.weight, part.mean, mixture.covariance(index)}};
   }
-  // Gaussian parts that barely overlap are clusters, even if one is only a shoulder on the other.
-  const double distinct = mixture.tails.are_light() ? 1.5 : INFINITY;
-  for (const auto& [cost, part, into] : removals_of(mixture, sample)) {
-    if (into == the_background || mixture.parts[into].cluster < 0 ||
-        mixture.parts[part].cluster < 0)
-      continue;
+  std::vector<Removal> merges = removals_of(mixture, sample);
+  std::erase_if(merges, [&](const Removal& merge) {
+    return merge.into == the_background || mixture.parts[merge.into].cluster < 0 || mixture.parts[merge.part].cluster < 0;
+  });
+  // If no two Gaussian parts tile a cluster, each is one, even as a shoulder on another.
+  const auto tiles = [&](const Removal& merge) {
+    return overlap_distance(mixture, merge.part, merge.into) < 1.5 && !has_valley(mixture, sample, groups[merge.into], groups[merge.part]);
+  };
+  if (mixture.tails.are_light() && std::ranges::none_of(merges, tiles)) merges.clear();
+  for (const auto& [cost, part, into] : merges) {
     PartGroup& kept = groups[mixture.parts[into].cluster];
     PartGroup& joining = groups[mixture.parts[part].cluster];
-    if (&kept == &joining || overlap_distance(mixture, part, into) > distinct ||
-        has_valley(mixture, sample, kept, joining))
-      continue;
+    if (&kept == &joining || has_valley(mixture, sample, kept, joining)) continue;
     kept.rows.insert(kept.rows.end(), joining.rows.begin(), joining.rows.end());
     kept.tally = combined(kept.tally, joining.tally);
     for (const Index member : std::exchange(joining.parts, {})) {

@@ -31,10 +31,8 @@ double fourth_moment_norm(const Matrix& white) {
 
 std::optional<GaussianDistance> gaussian_distance(const Matrix& offsets) {
   const Index most = offsets.cols() <= 6 ? most_outline_rows : most_distance_rows;
-  std::vector<Index> varying = indices_between(0, offsets.cols());
   const Matrix few = offsets(thinned(indices_between(0, offsets.rows()), most), Eigen::all);
-  std::erase_if(varying,
-                [&](Index column) { return (few.col(column).array() == few(0, column)).all(); });
+  const std::vector<Index> varying = independent_columns(few);
   if (varying.empty() || few.rows() <= std::ssize(varying) + 1) return {};
   const Matrix points = few(Eigen::all, varying);
   const Tally tally = tally_of(points, Vector::Ones(points.rows()), true);

@@ -95,8 +95,8 @@ double covariance_parameters(Covariance family, double width) {
 
 double Mixture::part_parameters() const {
   const auto columns = static_cast<double>(width());
-  if (!shares_form(family)) return 1 + columns + covariance_parameters(family, columns);
-  return columns + (is_tied(family) ? 1 : 2);
+  if (!shares_form(family)) return 1 + covariance_parameters(family, columns);
+  return is_tied(family) ? 1 : 2;
 }
 
 double Mixture::parameters() const {

@@ -74,7 +74,7 @@ struct Mixture {
   [[nodiscard]] double typical_log_density(Index part) const;
   /// The shape that the parts have on average, at their typical size.
   [[nodiscard]] Ellipsoid pooled() const;
-  /// How many numbers each part has to itself.
+  /// How many numbers each part has to itself, and the mixture in all, leaving out the means.
   [[nodiscard]] double part_parameters() const;
   [[nodiscard]] double parameters() const;
 };

@@ -41,6 +41,20 @@ std::vector<Index> varying_columns(const Matrix& points) {
   return columns;
 }
 
+/// A column that is a sum of others, as a total is, would let every part be flat in one direction.
+std::vector<Index> columns_to_model(const Matrix& points, const ColumnScales& scales) {
+  std::vector<Index> all = indices_between(0, points.cols());
+  if (points.cols() < 2 || points.cols() > most_dense_columns) return all;
+  // One far row would make any two of its columns look alike, and NaN fails the test too.
+  Eigen::Array<bool, Eigen::Dynamic, 1> is_typical = Eigen::Array<bool, Eigen::Dynamic, 1>::Ones(points.rows());
+  for (const Index column : all) is_typical = is_typical && points.col(column).array().abs() <= scales.ranges[column];
+  std::vector<Index> rows = indices_between(0, points.rows());
+  std::erase_if(rows, [&](Index row) { return !is_typical[row]; });
+  if (std::ssize(rows) < std::max(3 * points.cols(), points.rows() / 2)) return all;
+  std::vector<Index> kept = independent_columns(points(rows, Eigen::all));
+  return kept.empty() ? all : kept;
+}
+
 /// A part for each label that some row has. The labels are renumbered to match.
 Mixture mixture_of_labels(const Sample& sample, std::vector<int>& labels, Covariance family,
                           Tails tails) {
@@ -65,16 +79,26 @@ Modeller::Modeller(const Rows& table, const ClusterOptions& options, Monitor& mo
   Draw draw = draw_rows(table.count(), options.weights, search_size(), next_key());
   const Matrix points = table.read(draw.rows);
   check_values(points, draw.rows);
-  frame_.columns = varying_columns(points);
+  set_columns(table, points, varying_columns(points));
+  if (const auto kept = columns_to_model(table_.read(draw.rows, origin_), scales_); std::ssize(kept) < table_.width()) {
+    std::vector<Index> columns;
+    columns.reserve(kept.size());
+    for (const Index place : kept) columns.push_back(frame_.columns[place]);
+    set_columns(table, points, std::move(columns));
+  }
+  frame_.ranges.assign(scales_.ranges.begin(), scales_.ranges.end());
+  load(std::move(draw));
+}
+
+void Modeller::set_columns(const Rows& table, const Matrix& points, std::vector<Index> columns) {
+  frame_.columns = std::move(columns);
   table_ = table.with_columns(frame_.columns);
   const std::vector<Index> few = thinned(indices_between(0, points.rows()), 255);
   origin_ = Vector::NullaryExpr(table_.width(), [&](Index place) {
     const double median = quantile(points(few, frame_.columns[place]), 0.5);
     return std::isnan(median) ? quantile(points.col(frame_.columns[place]), 0.5) : median;
   });
-  scales_ = column_scales(table_.read(draw.rows, origin_));
-  frame_.ranges.assign(scales_.ranges.begin(), scales_.ranges.end());
-  load(std::move(draw));
+  scales_ = column_scales(points(Eigen::all, frame_.columns).rowwise() - origin_.transpose());
 }
 
 Index Modeller::search_size() const {
@@ -140,7 +164,10 @@ bool Modeller::search_among_outliers(std::span<const int> labels) {
   for (const Index row : thinned(outliers, search_size() / 10)) draw.rows.push_back(row);
   draw.weights.conservativeResizeLike(Vector::Constant(std::ssize(draw.rows), typical));
   load(std::move(draw));
+  const double background = mixture_->background;
   mixture_ = search_mixture(sample(), options_, mixture_, monitor_).mixture;
+  // This sample holds far more than its share of outliers.
+  mixture_->background = std::min(background, mixture_->background);
   return true;
 }
 

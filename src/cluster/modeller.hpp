@@ -25,6 +25,7 @@ class Modeller {
   [[nodiscard]] MixtureModel model() const;
 
  private:
+  void set_columns(const Rows& table, const Matrix& points, std::vector<Index> columns);
   /// Takes the rows as the sample. Those with no cell at all are left out.
   void load(Draw draw);
   void redraw();
@@ -32,7 +33,7 @@ class Modeller {
   [[nodiscard]] RandomKey next_key() { return {options_.seed, Purpose::sample, keys_++}; }
   [[nodiscard]] Index search_size() const;
 
-  Rows table_;  ///< Without its constant columns.
+  Rows table_;  ///< With only the model's columns.
   const ClusterOptions& options_;
   Monitor& monitor_;
   MixtureModel frame_;

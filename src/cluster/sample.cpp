@@ -75,6 +75,13 @@ bool Sample::allows_dense() const {
   return width() > 1 && width() <= most_dense_columns && count > 3 * width();
 }
 
+double Sample::mean_price() const {
+  constexpr Index fully_charged = 16;
+  constexpr double least_price = 1.25;
+  const auto rest = static_cast<double>(std::max<Index>(0, width() - fully_charged));
+  return (price() * static_cast<double>(width())) - (rest * std::max(0.0, price() - least_price));
+}
+
 void Sample::reorder(std::span<const Index> order) {
   for (Index column = 0; column < width(); ++column)
     points.col(column).head(count) = points.col(column)(order).eval();

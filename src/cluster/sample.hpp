@@ -26,6 +26,9 @@ struct Sample {
   [[nodiscard]] bool allows_dense() const;
   /// The information criterion's charge for one parameter.
   [[nodiscard]] double price() const { return std::log(std::max(total, 3.0)) / 2; }
+  /// The same for a mean. Of many columns, most tell little about any one part, and the full
+  /// charge for each would hide plain clusters.
+  [[nodiscard]] double mean_price() const;
   void reorder(std::span<const Index> order);
 
   Index count;

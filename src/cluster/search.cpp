@@ -52,17 +52,17 @@ Mixture nearest_seeds(const Fitter& fitter, int k, RandomStream random) {
   return occupied ? moved.mixture : first;
 }
 
-/// A clump of outliers would take one of the k parts, and leave two clusters to share another. So
-/// if a part is light, the number of parts is set free, and the surplus may prove to be outliers.
-std::optional<Mixture> with_clumps(const Mixture& found, const Fitter& fitter, RandomKey key) {
+/// A clump of outliers would take one of the k parts, and leave two clusters to share another, or
+/// it would stretch a part. Where either seems so, the number of parts is set free, and the surplus
+/// may prove to be outliers.
+std::optional<Mixture> with_clumps(Climber& leader, const Mixture& found, const Fitter& fitter, RandomKey key) {
   constexpr double most_relative_weight = 2.0 / 3;
   constexpr double most_total_weight = 1.0 / 6;
   const Index k = found.size();
   const double lightest = std::ranges::min(found.parts, {}, &Part::weight).weight;
-  if (lightest > most_total_weight ||
-      lightest > most_relative_weight * (1 - lightest) / static_cast<double>(k) ||
-      !has_remote_part(found))
-    return {};
+  const bool is_light = lightest <= std::min(most_total_weight, most_relative_weight * (1 - lightest) / static_cast<double>(k));
+  const bool may_stretch = !is_tied(found.family) || found.tails.are_heavy();
+  if (!(is_light && has_remote_part(found)) && !(may_stretch && leader.hides_a_clump())) return {};
   Climber climber(fitter, {}, key);
   climber.resume(found);
   climber.climb();
@@ -80,7 +80,7 @@ std::optional<Mixture> with_clumps(const Mixture& found, const Fitter& fitter, R
   return mixture;
 }
 
-Mixture clusters_of(const Climber& climber, const Fitter& fitter, const ClusterOptions& options) {
+Mixture clusters_of(Climber& climber, const Fitter& fitter, const ClusterOptions& options) {
   Summit summit = climber.summit();
   Mixture& mixture = summit.mixture;
   if (!options.k) {
@@ -92,7 +92,7 @@ Mixture clusters_of(const Climber& climber, const Fitter& fitter, const ClusterO
   if (summit.feeble > 0)
     return nearest_seeds(fitter, *options.k, RandomStream({options.seed, Purpose::starts}));
   for (int cluster = 0; Part & part : mixture.parts) part.cluster = cluster++;
-  return with_clumps(mixture, fitter, {options.seed, Purpose::starts}).value_or(mixture);
+  return with_clumps(climber, mixture, fitter, {options.seed, Purpose::starts}).value_or(mixture);
 }
 
 class MixtureSearch {

@@ -106,9 +106,9 @@ class AllSubsets {
 
 TEST(StatisticalCertificate, NoSubsetBreaksTheTheoremOrItsCorollary) {
   RandomStream random({1, Purpose::points});
-  int mixed_and_informative = 0;
+  int mixed_and_bounded = 0;
   int other_partitions = 0;
-  for (std::uint64_t seed = 0; seed < 400; ++seed) {
+  for (std::uint64_t seed = 0; seed < 1500; ++seed) {
     Labelled data = simulated({.n = 10 + random.below(4),
                                .d = 1 + random.below(3),
                                .k = 2 + random.below(2),
@@ -127,9 +127,9 @@ TEST(StatisticalCertificate, NoSubsetBreaksTheTheoremOrItsCorollary) {
     EXPECT_TRUE(subsets.holds_every_cluster()) << seed;
     EXPECT_LE(subsets.greatest_mixing(), claim.guarantee.epsilon) << seed;
     if (claim.guarantee.epsilon < 0.5) other_partitions += subsets.check_partitions() - 1;
-    mixed_and_informative += claim.guarantee.informative && subsets.greatest_mixing() > 0 ? 1 : 0;
+    mixed_and_bounded += claim.guarantee.epsilon < 0.5 && subsets.greatest_mixing() > 0 ? 1 : 0;
   }
-  EXPECT_GT(mixed_and_informative, 15);
+  EXPECT_GT(mixed_and_bounded, 15);
   EXPECT_GT(other_partitions, 100);
 }
 
