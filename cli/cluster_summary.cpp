@@ -43,8 +43,11 @@ void print_clusters(const Partition& partition, const std::optional<Certificatio
   for (std::size_t cluster = 0; cluster < listed; ++cluster) {
     const std::vector<double>& center = partition.centers[cluster];
     std::string cells;
-    for (std::size_t column = 0; column < std::min(center.size(), most_listed_columns); ++column)
-      cells += fmt::format(" {:>9.{}g}", center[column], digits_for(partition, column));
+    for (std::size_t column = 0; column < std::min(center.size(), most_listed_columns); ++column) {
+      cells += std::isnan(center[column])
+                   ? fmt::format(" {:>9}", "-")
+                   : fmt::format(" {:>9.{}g}", center[column], digits_for(partition, column));
+    }
     const auto distance = certification ? certification->gaussian_distances[cluster] : std::nullopt;
     fmt::print("  {:>10} {:>9} {:>13} {}{}\n",
                naming.cluster_names.empty() ? std::to_string(cluster)

@@ -8,7 +8,7 @@ int main() {
   const planted::ClusterResult result = planted::cluster(data.points.view);
   const planted::ClusterCertificate& certificate = result.certification->certificate;
   std::cout << planted::statement(certificate) << '\n';
-  const bool is_right =
-      result.partition.sizes == data.sizes && planted::verify(certificate, data.points.view).accepted;
+  const bool is_right = result.partition.sizes == data.sizes &&
+                        planted::verify(certificate, data.points.view).accepted;
   return is_right ? 0 : 1;
 }

@@ -22,7 +22,8 @@ struct ClusterOptions {
   /// for the literal one 2 (the default) or 4.
   std::optional<int> moment = {};
   Covariance covariance = Covariance::automatic;
-  double min_share = 0.005;  ///< Without k, a clump of less than this share is outliers.
+  double min_share = 0.005;  ///< Without k, a clump is no cluster if it has less than this share,
+                             ///< and less than a quarter of a typical one.
   double effort = 1;         ///< Multiplies the number of starts.
   /// One for each row, or none. Only their ratios matter. The certificate counts rows, and trims
   /// those of no weight.

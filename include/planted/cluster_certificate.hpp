@@ -34,7 +34,7 @@ struct PairLine {
 };
 
 struct Guarantee {
-  /// At least two clusters, the one-to-one condition, and epsilon <= 0.25.
+  /// At least two clusters, epsilon <= 0.25, and both of the conditions below.
   bool informative = false;
   /// No rival has more than this share of its points outside its main cluster. It is not an error
   /// rate. It allows for rounding, and is the lesser of the next two.
@@ -43,6 +43,9 @@ struct Guarantee {
   std::optional<double> pseudoexpectation_epsilon = {};
   /// Every partition into as many rivals as there are clusters has one rival for each.
   bool one_to_one = false;
+  /// Two clusters have 3 points or more, and no pair is as close on its line as random labels would
+  /// be on a line fitted to them. Without this the guarantee is true, but says nothing of the data.
+  bool beyond_chance = false;
   Index points = 0;                     ///< That it is about. The other rows are trimmed.
   std::vector<Index> least_sizes = {};  ///< Of a rival, by its main cluster.
   /// At main * clusters + other: the most that a rival's central moments of order 2, 4, 6 and 8 may

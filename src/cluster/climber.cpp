@@ -79,6 +79,7 @@ void Climber::resume(Mixture mixture) {
   fitter_.sort_by_part(unsorted);
   fit_ = fitter_.assess(std::move(unsorted.mixture), fitter_.fullest_sums());
   if (k_) shrink();
+  grow();
 }
 
 void Climber::start_with(Covariance family, const Ellipsoid& metric, Index cells) {
@@ -91,14 +92,15 @@ void Climber::start_with(Covariance family, const Ellipsoid& metric, Index cells
 
 void Climber::try_without_scatter() {
   const Sample& sample = fitter_.sample();
-  const auto plain_strays = (fit_->findings.col(stray_chance).head(sample.count).array() > 0.5).count();
+  const auto plain_strays =
+      (fit_->findings.col(stray_chance).head(sample.count).array() > 0.5).count();
   if (fit_->mixture.background * sample.total < 0.5 || fitter_.should_stop() ||
       static_cast<double>(plain_strays) > 4 * scatter_price(sample))
     return;
   Climber plain = *this;
   plain.fitter_.restrain({.no_scatter = true});
   plain.fit_->tallies.background = 0;
-  plain.fit_->mixture.tails = Tails(first_freedom, sample.width());
+  plain.fit_->mixture.tails = first_tails(sample, fit_->mixture.size());
   plain.step(trial);
   plain.climb();
   if (!summit().beats(plain.summit())) *this = std::move(plain);
@@ -136,7 +138,8 @@ bool Climber::hides_a_clump() {
   constexpr double least_gain = 1;
   return std::ranges::any_of(additions(), [&](const Addition& addition) {
     const double count = std::ranges::min(addition.parts, {}, &Tally::count).count;
-    return addition.parts.size() == 2 && addition.gain > (2 * least_part_price()) + (least_gain * count);
+    return addition.parts.size() == 2 &&
+           addition.gain > (2 * least_part_price()) + (least_gain * count);
   });
 }
 
@@ -183,7 +186,8 @@ Summit Climber::summit_of(const Fit& fit) const {
 }
 
 double Climber::part_price() const {
-  return (fitter_.sample().price() * fit_->mixture.part_parameters()) + fitter_.sample().mean_price() +
+  return (fitter_.sample().price() * fit_->mixture.part_parameters()) +
+         fitter_.sample().mean_price() +
          (count_charge * fitter_.sample().total / static_cast<double>(fit_->mixture.size()));
 }
 

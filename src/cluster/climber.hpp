@@ -28,7 +28,7 @@ class Climber {
   void start(const Ellipsoid& metric, Index cells);
   /// Starts and climbs with this family, if the choice is automatic, and then sets it free.
   void start_with(Covariance family, const Ellipsoid& metric, Index cells);
-  /// If k is given and the mixture has more parts, merges the surplus.
+  /// If k is given, merges or splits the mixture's parts until there are that many.
   void resume(Mixture mixture);
   /// Goes on without a background, if tails explain its points nearly as well.
   void try_without_scatter();

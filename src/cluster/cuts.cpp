@@ -127,17 +127,21 @@ Cut refine_cut(const Matrix& points, const Vector& weights, const Ellipsoid& cov
   return best;
 }
 
+Vector flattest_column(const Matrix& points) {
+  const auto squares = points.array().square();
+  Index flattest = 0;
+  ((squares.square().colwise().sum() + 1e-290) / (squares.colwise().sum().square() + 1e-300))
+      .minCoeff(&flattest);
+  return Vector::Unit(points.cols(), flattest);
+}
+
 Cut ungaussian_cut(const Matrix& points, const Ellipsoid& covariance, const CutLimits& limits,
                    RandomStream& random) {
   Matrix directions =
       covariance.whitener() * ungaussian_directions(covariance.whiten(points), random);
   // The thin direction is often one column.
-  Index flattest = 0;
-  (points.array().square().square().colwise().sum().transpose() /
-   covariance.covariance().diagonal().array().square())
-      .minCoeff(&flattest);
   directions.conservativeResize(Eigen::NoChange, directions.cols() + 1);
-  directions.rightCols(1) = Vector::Unit(points.cols(), flattest);
+  directions.rightCols(1) = flattest_column(points);
 
   Cut best;
   for (const auto& direction : directions.colwise()) {

@@ -35,6 +35,9 @@ struct CutLimits {
 Cut refine_cut(const Matrix& points, const Vector& weights, const Ellipsoid& covariance,
                const CutLimits& limits, Vector direction);
 
+/// The direction of the column in which the centred points have the lowest kurtosis.
+Vector flattest_column(const Matrix& points);
+
 /// The best cut among the directions in which the centred points are least Gaussian. It needs no
 /// metric, and several points for each column.
 Cut ungaussian_cut(const Matrix& points, const Ellipsoid& covariance, const CutLimits& limits,

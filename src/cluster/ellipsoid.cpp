@@ -34,7 +34,8 @@ Tally combined(const Tally& first, const Tally& second) {
 std::vector<Index> independent_columns(const MatrixView& points) {
   constexpr double least_unexplained = 1e-11;
   // Differences from a row are exactly zero in a constant column.
-  Matrix rest = tally_of(points.rowwise() - points.row(0), Vector::Ones(points.rows()), true).covariance;
+  Matrix rest =
+      tally_of(points.rowwise() - points.row(0), Vector::Ones(points.rows()), true).covariance;
   const Vector variances = rest.diagonal();
   std::vector<Index> columns;
   for (Index column = 0; column < points.cols(); ++column) {

@@ -48,7 +48,7 @@ void set_background(Mixture& mixture, double count, const Sample& sample) {
   double typical = 0;
   for (Index part = 0; part < mixture.size(); ++part)
     typical += mixture.parts[part].weight * mixture.typical_log_density(part);
-  mixture.log_volume = sample.scales.ranges.array().log().sum();
+  mixture.log_volume = sample.scales.widths.array().log().sum();
   // One point less than it holds lets an idle background die out quickly.
   mixture.background =
       std::min({std::max(count - 1, least_background) / sample.total, most_background,
@@ -85,11 +85,12 @@ struct TailFit {
 };
 
 TailFit fit_tails(const Eigen::ArrayXd& distances, const Eigen::ArrayXd& weights,
-                  const Sample& sample) {
+                  const Sample& sample, Index parts) {
   const Index width = sample.width();
   TailFit best{Tails::gaussian(width), 1, -std::numeric_limits<double>::infinity()};
   double factor = 1;
   for (const int freedom : {0, 100, 40, 20, 12, 8, 6, 4, 3, 2}) {
+    if (freedom > 0 && freedom < sample.least_freedom(parts)) break;
     const Tails tails = freedom == 0 ? Tails::gaussian(width) : Tails(freedom, width);
     for (int round = 0; round < 4; ++round) {
       const auto pulls = weights / (tails.freedom() + (distances / factor));
@@ -116,7 +117,8 @@ double price_of(const Mixture& mixture, const Sample& sample, bool finds_k) {
   const double own_forms = 0.025 * (width + 1);
   const double freedom = shares_form(mixture.family) ? own_sizes : own_forms;
   const double shapes = is_tied(mixture.family) ? 0 : freedom;
-  return (sample.price() * mixture.parameters()) + (static_cast<double>(mixture.size()) * sample.mean_price()) +
+  return (sample.price() * mixture.parameters()) +
+         (static_cast<double>(mixture.size()) * sample.mean_price()) +
          (sample.total * (finds_k ? count_charge * std::log(mixture.size()) : shapes));
 }
 
@@ -184,11 +186,11 @@ Mixture estimate_best(const Tallies& tallies, Tails tails, const Sample& sample,
 
 // Heavy tails could also cover gross outliers, and hide them from the background. So the far
 // points may instead be set aside, and charged as if spread evenly over the logarithm of distance.
-std::pair<Tails, double> estimate_tails(const Matrix& findings, const Sample& sample) {
+std::pair<Tails, double> estimate_tails(const Matrix& findings, const Sample& sample, Index parts) {
   constexpr double gross_ratio = 20;
   const auto [distances, weights] = binned_distances(findings, sample);
   if (weights.size() == 0) return {Tails::gaussian(sample.width()), 1};
-  TailFit best = fit_tails(distances, weights, sample);
+  TailFit best = fit_tails(distances, weights, sample, parts);
   Index middle = 0;
   for (double left = weights.sum() / 2; (left -= weights[middle]) > 0;) ++middle;
   const Index far = (distances > gross_ratio * distances[middle]).count();
@@ -196,7 +198,7 @@ std::pair<Tails, double> estimate_tails(const Matrix& findings, const Sample& sa
   const double aside = weights.tail(far).sum();
   const double share = aside / weights.sum();
   if (share < 0.01) return {best.tails, best.factor};
-  const TailFit core = fit_tails(distances.head(near), weights.head(near), sample);
+  const TailFit core = fit_tails(distances.head(near), weights.head(near), sample, parts);
   const double half = static_cast<double>(sample.width()) / 2;
   const double span =
       std::max(1.0, std::log(distances[distances.size() - 1] / (gross_ratio * distances[middle])));

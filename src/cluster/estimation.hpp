@@ -35,6 +35,6 @@ Mixture estimate_best(const Tallies& tallies, Tails tails, const Sample& sample,
 
 /// The tails that best fit the points' distances from their parts, and the factor by which the
 /// covariances change with them.
-std::pair<Tails, double> estimate_tails(const Matrix& findings, const Sample& sample);
+std::pair<Tails, double> estimate_tails(const Matrix& findings, const Sample& sample, Index parts);
 
 }  // namespace planted

@@ -101,7 +101,7 @@ Fit Fitter::converge(Tallies tallies, Tails tails, const Patience& patience) con
     last_score = fit.score;
     tallies = std::move(fit.tallies);
     if (step % steps_between_reviews != 0) continue;
-    const auto [better, factor] = estimate_tails(fit.findings, sample_);
+    const auto [better, factor] = estimate_tails(fit.findings, sample_, fit.mixture.size());
     if (better.freedom() == tails.freedom()) continue;
     tails = better;
     for (Tally& tally : tallies.parts) tally.covariance *= factor;

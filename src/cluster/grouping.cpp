@@ -67,11 +67,14 @@ double overlap_distance(const Mixture& mixture, Index first, Index second) {
          ((mixture.log_determinant(first) + mixture.log_determinant(second)) / 4);
 }
 
-bool dips(const Eigen::ArrayXd& density) {
+/// Counts must dip by this many of their standard errors.
+bool dips(const Eigen::ArrayXd& density, double errors = 0) {
   for (Index probe = 1; probe + 1 < density.size(); ++probe) {
     const double peak =
         std::min(density.head(probe).maxCoeff(), density.tail(density.size() - probe).maxCoeff());
-    if (density[probe] < valley_depth * peak) return true;
+    if (density[probe] < valley_depth * peak &&
+        peak - density[probe] >= errors * std::sqrt(peak + density[probe]))
+      return true;
   }
   return false;
 }
@@ -95,8 +98,7 @@ bool points_dip(const Sample& sample, const PartGroup& first, const PartGroup& s
   }
   const Eigen::ArrayXd windows = Eigen::ArrayXd::NullaryExpr(
       bins - window + 1, [&](Index bin) { return counts.segment(bin, window).sum(); });
-  const bool slopes = windows.minCoeff() < 0.2 * windows.maxCoeff();
-  return counts.sum() < enough_points || slopes || dips(windows);
+  return counts.sum() < enough_points || windows.minCoeff() == 0 || dips(windows, 2);
 }
 
 bool has_valley(const Mixture& mixture, const Sample& sample, const PartGroup& first,
@@ -136,11 +138,13 @@ std::vector<double> group_parts(Mixture& mixture, const Fitter& fitter) {
   }
   std::vector<Removal> merges = removals_of(mixture, sample);
   std::erase_if(merges, [&](const Removal& merge) {
-    return merge.into == the_background || mixture.parts[merge.into].cluster < 0 || mixture.parts[merge.part].cluster < 0;
+    return merge.into == the_background || mixture.parts[merge.into].cluster < 0 ||
+           mixture.parts[merge.part].cluster < 0;
   });
   // If no two Gaussian parts tile a cluster, each is one, even as a shoulder on another.
   const auto tiles = [&](const Removal& merge) {
-    return overlap_distance(mixture, merge.part, merge.into) < 1.5 && !has_valley(mixture, sample, groups[merge.into], groups[merge.part]);
+    return overlap_distance(mixture, merge.part, merge.into) < 1.5 &&
+           !has_valley(mixture, sample, groups[merge.into], groups[merge.part]);
   };
   if (mixture.tails.are_light() && std::ranges::none_of(merges, tiles)) merges.clear();
   for (const auto& [cost, part, into] : merges) {

@@ -64,7 +64,7 @@ Mixture seeds(const Sample& sample, const Ellipsoid& metric, Index count, Index 
                                              sample.weights(rows), count, random);
   const double variance = typical > 0 ? typical / static_cast<double>(sample.width()) : 1;
   Mixture mixture{is_dense(metric.covariance()) ? Covariance::tied : Covariance::tied_diagonal,
-                  Tails(first_freedom, sample.width()),
+                  first_tails(sample, count),
                   {},
                   {metric}};
   for (const Index place : chosen) {
@@ -93,7 +93,7 @@ std::vector<int> kmeans_labels(const Matrix& points, int k, std::uint64_t seed) 
   constexpr int steps = 12;
   Monitor unlimited({});
   const Vector ones = Vector::Ones(points.cols());
-  const Fitter fitter({points, Vector::Ones(points.rows()), {ones, ones, ones, ones}},
+  const Fitter fitter({points, Vector::Ones(points.rows()), {ones, ones, ones, ones, ones, ones}},
                       {.k = k, .covariance = Covariance::tied_spherical}, unlimited);
   RandomStream random({seed, Purpose::starts});
   std::vector<int> best;

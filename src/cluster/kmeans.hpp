@@ -8,7 +8,9 @@
 namespace planted {
 
 /// A search begins with heavy tails, which outliers cannot drag far.
-inline constexpr int first_freedom = 4;
+inline Tails first_tails(const Sample& sample, Index parts) {
+  return {std::max(4, sample.least_freedom(parts)), sample.width()};
+}
 
 /// Up to `count` different points that cover the sample in the metric, as parts of one size. They
 /// are chosen among `candidates` random rows, or among all if there are no more than that.

@@ -86,6 +86,9 @@ Matrix filled_from_neighbours(const Matrix& points, const Vector& spreads, Rando
       RandomStream(key).distinct(std::min(most_donors, points.rows()), points.rows()), Eigen::all);
   const Eigen::ArrayXXd known = (!donors.array().isNaN()).cast<double>();
   const Eigen::ArrayXXd values = donors.array().isNaN().select(0, donors.array());
+  // Copies of a few donors would look like clumps, so the fewer they are the more they are blurred.
+  const Eigen::ArrayXd blur =
+      spreads.array() * (1e-3 + (1 - known.colwise().mean().transpose()).square());
   Matrix filled = points;
   for_partial_rows(points, key, [&](Index row, RandomStream& random) {
     // A donor that shares few cells is taken to be at a typical distance in one more.
@@ -102,9 +105,8 @@ Matrix filled_from_neighbours(const Matrix& points, const Vector& spreads, Rando
       if (!std::isnan(points(row, column))) continue;
       Index donor = 0;
       (squares + ((1 - known.col(column)) * 1e300)).minCoeff(&donor);
-      // Exact copies would look like a grid or a clump.
       filled(row, column) =
-          values(donor, column) + (1e-3 * spreads[column] * (random.uniform() - 0.5));
+          values(donor, column) + (blur[column] * (random.uniform() + random.uniform() - 1));
     }
   });
   return filled;

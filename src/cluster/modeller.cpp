@@ -1,6 +1,7 @@
 #include "cluster/modeller.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "cluster/grouping.hpp"
 #include "cluster/missing.hpp"
@@ -46,8 +47,10 @@ std::vector<Index> columns_to_model(const Matrix& points, const ColumnScales& sc
   std::vector<Index> all = indices_between(0, points.cols());
   if (points.cols() < 2 || points.cols() > most_dense_columns) return all;
   // One far row would make any two of its columns look alike, and NaN fails the test too.
-  Eigen::Array<bool, Eigen::Dynamic, 1> is_typical = Eigen::Array<bool, Eigen::Dynamic, 1>::Ones(points.rows());
-  for (const Index column : all) is_typical = is_typical && points.col(column).array().abs() <= scales.ranges[column];
+  Eigen::Array<bool, Eigen::Dynamic, 1> is_typical =
+      Eigen::Array<bool, Eigen::Dynamic, 1>::Ones(points.rows());
+  for (const Index column : all)
+    is_typical = is_typical && points.col(column).array().abs() <= scales.ranges[column];
   std::vector<Index> rows = indices_between(0, points.rows());
   std::erase_if(rows, [&](Index row) { return !is_typical[row]; });
   if (std::ssize(rows) < std::max(3 * points.cols(), points.rows() / 2)) return all;
@@ -80,14 +83,16 @@ Modeller::Modeller(const Rows& table, const ClusterOptions& options, Monitor& mo
   const Matrix points = table.read(draw.rows);
   check_values(points, draw.rows);
   set_columns(table, points, varying_columns(points));
-  if (const auto kept = columns_to_model(table_.read(draw.rows, origin_), scales_); std::ssize(kept) < table_.width()) {
+  if (const auto kept = columns_to_model(table_.read(draw.rows, origin_), scales_);
+      std::ssize(kept) < table_.width()) {
     std::vector<Index> columns;
     columns.reserve(kept.size());
     for (const Index place : kept) columns.push_back(frame_.columns[place]);
     set_columns(table, points, std::move(columns));
   }
-  frame_.ranges.assign(scales_.ranges.begin(), scales_.ranges.end());
-  load(std::move(draw));
+  frame_.ranges.assign(scales_.widths.begin(), scales_.widths.end());
+  load(draw);
+  undoes_rounding_ = !coarse_columns(scales_, filled_.rows()).empty();
 }
 
 void Modeller::set_columns(const Rows& table, const Matrix& points, std::vector<Index> columns) {
@@ -108,35 +113,59 @@ Index Modeller::search_size() const {
                            std::max<Index>(free_search_size, Index{60} * *options_.k));
 }
 
-void Modeller::load(Draw draw) {
+void Modeller::load(const Draw& draw) {
   points_ = table_.read(draw.rows, origin_);
   check_values(points_, draw.rows);
   has_gaps_ = points_.hasNaN();
-  draw_ = std::move(draw);
-  if (!has_gaps_) {
-    filled_ = points_;
-    return;
-  }
-  std::vector<Index> kept = indices_between(0, points_.rows());
-  std::erase_if(kept, [&](Index place) { return points_.row(place).array().isNaN().all(); });
-  points_ = points_(kept, Eigen::all).eval();
-  draw_.weights = draw_.weights(kept).eval();
-  for (Index& place : kept) place = draw_.rows[place];
+  std::vector<Index> kept = without_copies(points_, scales_);
+  if (has_gaps_)
+    std::erase_if(kept, [&](Index place) { return points_.row(place).array().isNaN().all(); });
+  if (std::ssize(kept) < points_.rows()) points_ = points_(kept, Eigen::all).eval();
+  draw_.weights = draw.weights(kept);
+  for (Index& place : kept) place = draw.rows[place];
   draw_.rows = std::move(kept);
-  filled_ = filled_from_neighbours(points_, scales_.spreads, next_key());
-  if (mixture_) redraw_missing(points_, *mixture_, scales_.ranges, next_key(), filled_);
+  filled_ = has_gaps_ ? filled_from_neighbours(points_, scales_.spreads, next_key()) : points_;
+  if (has_gaps_ && mixture_)
+    redraw_missing(points_, *mixture_, scales_.widths, next_key(), filled_);
+}
+
+Sample Modeller::sample() const {
+  Matrix points = filled_;
+  if (undoes_rounding_) {
+    RandomStream random({options_.seed, Purpose::points});
+    for (const Index column : coarse_columns(scales_, points.rows())) {
+      for (double& value : points.col(column))
+        value += scales_.steps[column] * (random.uniform() - 0.5);
+    }
+  }
+  return {points, draw_.weights, scales_};
+}
+
+/// Points that are spread over their rounding can be cut where the points themselves cannot.
+bool Modeller::fills_every_cluster(const Mixture& mixture) const {
+  const Fitter fitter({filled_, draw_.weights, scales_}, options_, monitor_);
+  std::set<int> filled;
+  for (const int part : fitter.labels(fitter.assess(mixture, Sums::none))) {
+    if (part < mixture.size() && mixture.parts[part].cluster >= 0)
+      filled.insert(mixture.parts[part].cluster);
+  }
+  return std::ssize(filled) >= options_.k.value_or(1);
 }
 
 /// Stochastic expectation-maximisation: the missing cells and the model are updated in turn.
 void Modeller::redraw() {
   for (int round = 0; round < redraws && !monitor_.should_stop(); ++round) {
-    redraw_missing(points_, *mixture_, scales_.ranges, next_key(), filled_);
+    redraw_missing(points_, *mixture_, scales_.widths, next_key(), filled_);
     mixture_ = refit(*mixture_, sample(), options_, monitor_);
   }
 }
 
 void Modeller::search() {
-  const Clustering first = search_mixture(sample(), options_, {}, monitor_);
+  Clustering first = search_mixture(sample(), options_, {}, monitor_);
+  if (undoes_rounding_ && !fills_every_cluster(first.mixture)) {
+    undoes_rounding_ = false;
+    first = search_mixture(sample(), options_, {}, monitor_);
+  }
   mixture_ = first.mixture;
   for (int round = 0; round < 2 && has_gaps_ && !monitor_.should_stop(); ++round) {
     redraw();
@@ -163,7 +192,7 @@ bool Modeller::search_among_outliers(std::span<const int> labels) {
   const double typical = draw.weights.mean();
   for (const Index row : thinned(outliers, search_size() / 10)) draw.rows.push_back(row);
   draw.weights.conservativeResizeLike(Vector::Constant(std::ssize(draw.rows), typical));
-  load(std::move(draw));
+  load(draw);
   const double background = mixture_->background;
   mixture_ = search_mixture(sample(), options_, mixture_, monitor_).mixture;
   // This sample holds far more than its share of outliers.

@@ -26,10 +26,12 @@ class Modeller {
 
  private:
   void set_columns(const Rows& table, const Matrix& points, std::vector<Index> columns);
-  /// Takes the rows as the sample. Those with no cell at all are left out.
-  void load(Draw draw);
+  /// Takes the rows as the sample. Copies, and rows with no cell at all, are left out.
+  void load(const Draw& draw);
   void redraw();
-  [[nodiscard]] Sample sample() const { return {filled_, draw_.weights, scales_}; }
+  /// The values of coarse columns are spread evenly over their rounding.
+  [[nodiscard]] Sample sample() const;
+  [[nodiscard]] bool fills_every_cluster(const Mixture& mixture) const;
   [[nodiscard]] RandomKey next_key() { return {options_.seed, Purpose::sample, keys_++}; }
   [[nodiscard]] Index search_size() const;
 
@@ -44,6 +46,7 @@ class Modeller {
   Matrix points_;
   Matrix filled_;
   bool has_gaps_ = false;
+  bool undoes_rounding_ = false;
   std::optional<Mixture> mixture_;
 };
 

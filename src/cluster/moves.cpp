@@ -55,7 +55,7 @@ Vector principal_axis(const Matrix& points, const Vector& weights, const Ellipso
   return direction;
 }
 
-/// A whole covariance matrix can stretch over two clusters, and their axis is then nothing special
+/// A covariance can stretch over two clusters, and their axis is then nothing special
 /// in its metric. The columns' spreads, or the shape of the points, may still show it.
 Cut best_cut(const Matrix& points, const Vector& weights, const Mixture& mixture, Index part,
              const Ellipsoid& pooled, const Sample& sample, RandomStream& random) {
@@ -69,7 +69,10 @@ Cut best_cut(const Matrix& points, const Vector& weights, const Mixture& mixture
     return second.gain > first.gain ? second : first;
   };
   Cut cut = along_axis(pooled);
-  if (!is_dense(mixture.family)) return cut;
+  if (is_round(mixture.family)) return cut;
+  if (!is_dense(mixture.family))
+    return better(cut,
+                  refine_cut(points, weights, mixture.form(part), limits, flattest_column(points)));
   cut = better(cut, along_axis(Ellipsoid(diagonal_of(pooled.covariance()))));
   if (points.cols() <= 2 || points.rows() < 8 * points.cols()) return cut;
   Matrix own = tally_of(points, weights, true).covariance;

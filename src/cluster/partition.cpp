@@ -2,6 +2,7 @@
 
 #include "core/counting.hpp"
 #include "core/parallel.hpp"
+#include "core/require.hpp"
 
 namespace planted {
 namespace {
@@ -61,6 +62,10 @@ Census census_of(const Rows& table, std::span<const int> labels, int k,
   census.is_plain = weights.empty() && std::ranges::equal(labels, census.whole_labels);
   CellSums all{zero, zero};
   for (const auto& [values, present] : stripes) all = {all.values + values, all.weights + present};
+  for (Index column = 0; column < table.width() && !all.weights.isZero(0); ++column) {
+    require(!all.weights.row(column).isZero(0),
+            "column {} (counting from 0) has no values; leave it out", column);
+  }
   const Matrix centers = origins + all.values.cwiseQuotient(all.weights);
   for (const auto& center : centers.colwise())
     census.partition.centers.emplace_back(center.begin(), center.end());

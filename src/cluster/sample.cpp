@@ -1,6 +1,7 @@
 #include "cluster/sample.hpp"
 
 #include <algorithm>
+#include <numbers>
 
 #include "cluster/posterior.hpp"
 #include "core/counting.hpp"
@@ -16,17 +17,20 @@ std::vector<double> present_values(const Vector& values) {
   return present;
 }
 
-/// The step of the grid that the sorted values lie on, if repeats show that there is one. Without
-/// it, a component would gain without limit by sitting on one value.
-double rounding_step(const std::vector<double>& sorted) {
+/// A small gap between the sorted values if some repeat, and whether all gaps are multiples of it.
+/// Without it, a component would gain without limit by sitting on one value.
+std::pair<double, bool> rounding_step(const std::vector<double>& sorted) {
   std::vector<double> gaps;
   for (std::size_t place = 1; place < sorted.size(); ++place) {
     if (sorted[place] > sorted[place - 1]) gaps.push_back(sorted[place] - sorted[place - 1]);
   }
-  if (gaps.empty() || gaps.size() + 1 == sorted.size()) return 0;
+  if (gaps.empty() || gaps.size() + 1 == sorted.size()) return {0, false};
   const auto low = gaps.begin() + std::ssize(gaps) / 10;
   std::ranges::nth_element(gaps, low);
-  return *low;
+  const auto is_multiple = [&](double gap) {
+    return std::abs(std::remainder(gap / *low, 1)) < 0.05;
+  };
+  return {*low, 10 * std::ranges::count_if(gaps, is_multiple) >= 8 * std::ssize(gaps)};
 }
 
 void scale_column(const Vector& values, Index column, ColumnScales& scales) {
@@ -48,8 +52,18 @@ void scale_column(const Vector& values, Index column, ColumnScales& scales) {
   // The middle four fifths of a Gaussian span 2.56 standard deviations.
   const auto [first, last] = cut(10);
   scales.spreads[column] = last > first ? (last - first) / 2.56 : scales.ranges[column] / 2;
-  const double step = std::max(rounding_step(sorted), 1e-9 * scales.spreads[column]);
+  const auto [gap, is_grid] = rounding_step(sorted);
+  scales.steps[column] = is_grid ? gap : 0;
+  const double step = std::max(gap, 1e-9 * scales.spreads[column]);
   scales.floors[column] = step * step / 12;
+  const auto count = static_cast<double>(std::max<Index>(1, near.count()));
+  const double mean = near.select(values, 0).sum() / count;
+  const double variance = near.select((values.array() - mean).square(), 0).sum() / count;
+  // A Gaussian is as thin as an even spread over 4.13 deviations. Only in many columns does a
+  // shortfall add up to much.
+  const double deviations = 4.6 * std::exp(-1 / static_cast<double>(scales.widths.size()));
+  scales.widths[column] =
+      std::max(scales.ranges[column], deviations * std::sqrt(variance + scales.floors[column]));
 }
 
 }  // namespace
@@ -67,6 +81,10 @@ Sample::Sample(const MatrixView& rows, const Vector& row_weights, ColumnScales c
   }
   weights.setZero(padded);
   weights.head(count) = row_weights / row_weights.maxCoeff();
+  const double most_share = std::max(0.01, 4 / static_cast<double>(count));
+  while (weights.maxCoeff() > 1.1 * most_share * weights.sum())
+    weights = weights.cwiseMin(most_share * weights.sum());
+  weights /= weights.maxCoeff();
   weights *= weights.sum() / weights.squaredNorm();
   total = weights.sum();
 }
@@ -99,13 +117,55 @@ double quantile(Vector values, double share) {
 }
 
 ColumnScales column_scales(const Matrix& points) {
-  ColumnScales scales{Vector(points.cols()), Vector(points.cols()), Vector(points.cols()),
-                      Vector(points.cols())};
+  const Vector each(Vector::Zero(points.cols()));
+  ColumnScales scales{each, each, each, each, each, each};
   parallel_ranges(points.cols(), 8, [&](Index begin, Index end) {
     for (Index column = begin; column < end; ++column)
       scale_column(points.col(column), column, scales);
   });
   return scales;
+}
+
+std::vector<Index> coarse_columns(const ColumnScales& scales, Index rows) {
+  constexpr double least_rows_per_value = 20;
+  std::vector<Index> columns = indices_between(0, scales.steps.size());
+  // Most rows lie within two spreads of the middle.
+  std::erase_if(columns, [&](Index column) {
+    return static_cast<double>(rows) * scales.steps[column] <
+           least_rows_per_value * 4 * scales.spreads[column];
+  });
+  return columns;
+}
+
+std::vector<Index> without_copies(const Matrix& points, const ColumnScales& scales) {
+  std::vector<Index> rows = indices_between(0, points.rows());
+  // On a small grid, rows coincide by chance.
+  const double log_cells = (1 + (scales.ranges.array() / scales.steps.array())).log().sum();
+  if (log_cells < std::log(100.0 * static_cast<double>(points.rows()))) return rows;
+  Eigen::ArrayXd marks = Eigen::ArrayXd::Zero(points.rows());
+  for (Index column = 0; column < points.cols(); ++column) {
+    const auto cells = points.col(column).array() * (std::log(column + 2) / scales.spreads[column]);
+    marks += cells.isNaN().select(std::numbers::pi, cells);
+  }
+  std::ranges::stable_sort(rows, {}, [&](Index row) { return marks[row]; });
+  std::vector<double> copies;
+  for (Index place = 0; place < points.rows(); ++place) {
+    if (place == 0 || marks[rows[place]] != marks[rows[place - 1]]) copies.push_back(0);
+    ++copies.back();
+  }
+  // A few points repeated many times are clusters.
+  const auto stride = copies.size() < 30
+                          ? 1
+                          : static_cast<Index>(quantile(
+                                Eigen::Map<Vector>(copies.data(), std::ssize(copies)), 0.5));
+  std::vector<Index> kept;
+  for (Index first = 0; const double count : copies) {
+    for (Index copy = 0; copy < static_cast<Index>(count); copy += stride)
+      kept.push_back(rows[first + copy]);
+    first += static_cast<Index>(count);
+  }
+  std::ranges::sort(kept);
+  return kept;
 }
 
 Draw draw_rows(Index count, std::span<const double> weights, Index most, RandomKey key) {

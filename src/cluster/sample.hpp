@@ -13,13 +13,17 @@ struct ColumnScales {
   Vector spreads;  ///< A standard deviation that outliers do not inflate.
   Vector lows;     ///< Where the ranges begin.
   Vector ranges;   ///< Of all values but the few that lie far beyond the rest.
-  Vector floors;   ///< The variance of the rounding that the values show.
+  /// The ranges, widened so that the background is thinner than one Gaussian over all the values.
+  Vector widths;
+  Vector steps;   ///< Of the grid that the values lie on, or 0.
+  Vector floors;  ///< The variance of the rounding that the values show.
 };
 
 /// The weighted points that a mixture is fitted to. Rows of no weight follow them: probes, which
 /// are spread evenly over the columns' ranges and fill the last tile.
 struct Sample {
-  /// The weights are scaled to add up to the number of equal ones that would be as informative.
+  /// The weights are capped, since a heavy row is still one observation, and scaled to add up to
+  /// the number of equal ones that would be as informative.
   Sample(const MatrixView& rows, const Vector& row_weights, ColumnScales column_scales);
 
   [[nodiscard]] Index width() const { return points.cols(); }
@@ -29,6 +33,10 @@ struct Sample {
   /// The same for a mean. Of many columns, most tell little about any one part, and the full
   /// charge for each would hide plain clusters.
   [[nodiscard]] double mean_price() const;
+  /// With fewer degrees of freedom, a part could gain without limit by shrinking onto one point.
+  [[nodiscard]] int least_freedom(Index parts) const {
+    return static_cast<int>(std::min<Index>(4 * width() * parts / count, 1'000'000));
+  }
   void reorder(std::span<const Index> order);
 
   Index count;
@@ -43,6 +51,12 @@ double quantile(Vector values, double share);
 
 /// The points are about their medians. NaN is left out.
 ColumnScales column_scales(const Matrix& points);
+
+/// The columns in which so many rows share each value that it would pass for a clump.
+std::vector<Index> coarse_columns(const ColumnScales& scales, Index rows);
+
+/// The rows to keep, so that if most are exact copies the typical one occurs once.
+std::vector<Index> without_copies(const Matrix& points, const ColumnScales& scales);
 
 struct Draw {
   std::vector<Index> rows;  ///< Ascending.

@@ -6,6 +6,7 @@
 #include "cluster/climber.hpp"
 #include "cluster/grouping.hpp"
 #include "cluster/kmeans.hpp"
+#include "core/counting.hpp"
 #include "core/parallel.hpp"
 #include "core/require.hpp"
 
@@ -55,12 +56,15 @@ Mixture nearest_seeds(const Fitter& fitter, int k, RandomStream random) {
 /// A clump of outliers would take one of the k parts, and leave two clusters to share another, or
 /// it would stretch a part. Where either seems so, the number of parts is set free, and the surplus
 /// may prove to be outliers.
-std::optional<Mixture> with_clumps(Climber& leader, const Mixture& found, const Fitter& fitter, RandomKey key) {
+std::optional<Mixture> with_clumps(Climber& leader, const Mixture& found, const Fitter& fitter,
+                                   RandomKey key) {
   constexpr double most_relative_weight = 2.0 / 3;
   constexpr double most_total_weight = 1.0 / 6;
   const Index k = found.size();
   const double lightest = std::ranges::min(found.parts, {}, &Part::weight).weight;
-  const bool is_light = lightest <= std::min(most_total_weight, most_relative_weight * (1 - lightest) / static_cast<double>(k));
+  const bool is_light =
+      lightest <=
+      std::min(most_total_weight, most_relative_weight * (1 - lightest) / static_cast<double>(k));
   const bool may_stretch = !is_tied(found.family) || found.tails.are_heavy();
   if (!(is_light && has_remote_part(found)) && !(may_stretch && leader.hides_a_clump())) return {};
   Climber climber(fitter, {}, key);
@@ -85,7 +89,13 @@ Mixture clusters_of(Climber& climber, const Fitter& fitter, const ClusterOptions
   Mixture& mixture = summit.mixture;
   if (!options.k) {
     const std::vector<double> weights = group_parts(mixture, fitter);
-    const auto is_heavy = [&](double weight) { return weight >= options.min_share; };
+    // Among hundreds of clusters every one is light.
+    auto middle = weights.begin();
+    for (double left = std::reduce(weights.begin(), weights.end()) / 2; (left -= *middle) > 0;)
+      ++middle;
+    const auto is_heavy = [&](double weight) {
+      return weight >= std::min(options.min_share, *middle / 4);
+    };
     keep_clusters(mixture, std::max<Index>(1, std::ranges::count_if(weights, is_heavy)));
     return mixture;
   }
@@ -148,16 +158,18 @@ class MixtureSearch {
     overtakes(std::move(rival), leader);
   }
 
-  /// Many parts of a simple family may do the work of a few richer ones, and no one merge shows it.
-  void try_fewer_parts(Climber& leader) const {
+  /// Many parts of a simple family may do the work of a few richer ones, or the reverse, and no one
+  /// move shows it. So the number is forced down or up by a quarter, and then set free again.
+  void try_other_count(Climber& leader, int direction) const {
     for (int round = 0; round < most_kicks && !monitor_.should_stop(); ++round) {
       const Mixture mixture = leader.summit().mixture;
-      if (mixture.size() < 3) return;
-      Climber fewer = climber_for(round, static_cast<int>(mixture.size() * 3 / 4));
-      fewer.resume(mixture);
-      fewer.climb();
+      const Index count = mixture.size() + (direction * divide_up(mixture.size(), 4));
+      if (count < 2 || 4 * count > fitter_.sample().count) return;
+      Climber forced = climber_for(round, static_cast<int>(count));
+      forced.resume(mixture);
+      forced.climb();
       Climber rival = climber_for(round, {});
-      rival.resume(fewer.summit().mixture);
+      rival.resume(forced.summit().mixture);
       if (!overtakes(std::move(rival), leader)) return;
     }
   }
@@ -208,7 +220,10 @@ Clustering search_mixture(const Sample& sample, const ClusterOptions& options,
     search.try_hidden_metrics(leader);
     search.try_own_forms(leader);
   }
-  if (!options.k) search.try_fewer_parts(leader);
+  if (!options.k) {
+    search.try_other_count(leader, 1);
+    search.try_other_count(leader, -1);
+  }
   const bool is_clear_cut = leader.is_clear_cut();
   if (!is_clear_cut) leader.polish();
   return {clusters_of(leader, search.fitter(), options), is_clear_cut};

@@ -37,10 +37,11 @@ std::string purity_clause(const ClusterClaim& claim, Index rows, std::string_vie
                                 : fmt::format("has at most {} of its points outside one {}",
                                               percent(guarantee.epsilon), unit);
   return fmt::format(
-      "{}, every set {} whose spread along the lines between {}s (moments 2 to 8) is at most {:g} "
-      "times {} {}'s {}; this does not rule out splitting a {}",
-      among(guarantee, rows), size, unit, claim.slack, common ? "the widest" : "its main", unit,
-      share, unit);
+      "{}, every set {} whose spread along the certificate's separating directions (moments 2 to "
+      "8) "
+      "is at most {:g} times {} {}'s {}; this does not rule out splitting a {}",
+      among(guarantee, rows), size, claim.slack, common ? "the widest" : "its main", unit, share,
+      unit);
 }
 
 std::string overlap_clause(std::span<const std::array<int, 2>> overlapping,
@@ -82,7 +83,9 @@ std::string statement(const ClusterCertificate& certificate,
     return fmt::format("Guaranteed: {}.", purity_clause(claim, rows, "cluster"));
   std::string text =
       fmt::format("Nothing is guaranteed for these clusters against sets with bounded moments{}.",
-                  overlap_clause(overlapping, names));
+                  overlapping.empty() && !claim.guarantee.beyond_chance
+                      ? ": with so few rows for the columns, random labels could be parted as well"
+                      : overlap_clause(overlapping, names));
   if (const auto& loss = claim.guarantee.loss; loss && loss->epsilon) {
     text += fmt::format(
         " Guaranteed against other rivals: {}, every partition into {} clusters with no greater "

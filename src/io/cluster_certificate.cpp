@@ -34,6 +34,7 @@ Guarantee guarantee_of(const ReadJson& document) {
       .histogram_epsilon = document.at("histogram_epsilon"),
       .pseudoexpectation_epsilon = number_or_none(document.at("pseudoexpectation_epsilon")),
       .one_to_one = document.at("one_to_one"),
+      .beyond_chance = document.at("beyond_chance"),
       .points = integer_of<Index>(document.at("points")),
       .least_sizes = integers_of<Index>(document.at("least_sizes")),
       .rounding_error = number_or_none(document.at("rounding_error")).value_or(INFINITY)};
@@ -75,6 +76,7 @@ Json figures_json(const ClusterClaim& claim) {
           {"epsilon", guarantee.epsilon},
           {"bound_exact", Rational(fmt::to_string(guarantee.epsilon)).text()},
           {"one_to_one", guarantee.one_to_one},
+          {"beyond_chance", guarantee.beyond_chance},
           {"groups", claim.groups},
           {"rivals", name_of(claim.rivals)},
           {"slack", claim.slack},

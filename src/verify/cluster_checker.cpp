@@ -49,6 +49,7 @@ ClaimChecker::ClaimChecker(const Rows& table, std::span<const int> labels,
   });
   guarantee_.histogram_epsilon = epsilons_.maxCoeff();
   guarantee_.rounding_error = errors_.maxCoeff();
+  guarantee_.beyond_chance = is_beyond_chance();
 }
 
 void ClaimChecker::bound_rivals_of(Index main, const Profiles& profiles,
@@ -64,17 +65,33 @@ void ClaimChecker::bound_rivals_of(Index main, const Profiles& profiles,
     const ByOrder spread =
         claim.slack * (claim.rivals == Rivals::common ? profiles.widest(place) : own.spread());
     std::ranges::copy(spread, guarantee_.spreads[(main * clusters()) + other].begin());
-    pairs.emplace_back(own, profiles.of(other, main), gap, spread,
+    pairs.emplace_back(own, profiles.of(other, main), gap, spread * (1 + spread_tolerance),
                        std::array{static_cast<double>(members_[main].size()),
                                   static_cast<double>(members_[other].size()),
                                   static_cast<double>(guarantee_.least_sizes[main])},
                        main < other);
-    separations_(other, main) = std::fmax(0, gap.length / spread[0]);
+    separations_(other, main) = std::fmax(0, gap.length / own.spread()[0]);
     errors_[main] = std::fmax(errors_[main], (own.error + gap.error) / (gap.length + spread[0]));
   }
   const Purity purity = purity_of(pairs, std::ssize(members_[main]));
   epsilons_[main] = purity.epsilon;
   shares_.col(main)(others) = purity.shares;
+}
+
+// The means of two random sets differ by chance in each of d columns. On the line through them they
+// lie sqrt(d / N + d / N') deviations apart.
+bool ClaimChecker::is_beyond_chance() const {
+  const auto chance = [&](Index cluster) {
+    return static_cast<double>(table_->width()) / static_cast<double>(members_[cluster].size());
+  };
+  for (Index main = 0; main < clusters(); ++main) {
+    for (Index other = 0; other < clusters(); ++other) {
+      if (other != main && std::pow(std::max(separations_(other, main), separations_(main, other)),
+                                    2) < 3 * (chance(main) + chance(other)))
+        return false;
+    }
+  }
+  return std::ranges::count_if(members_, [](const auto& rows) { return rows.size() >= 3; }) >= 2;
 }
 
 std::pair<Matrix, std::vector<int>> ClaimChecker::points() const {
@@ -99,7 +116,8 @@ OverlapQuestion ClaimChecker::overlap_question(const ClusterClaim& claim) const 
       const double farthest = (offsets.cwiseAbs() * direction.cwiseAbs()).maxCoeff();
       const ByOrder bounds =
           (1 + rounding_error(8)) *
-          powers_of(ByOrder(guarantee_.spreads[(first * clusters()) + second].data()));
+          powers_of((1 + spread_tolerance) *
+                    ByOrder(guarantee_.spreads[(first * clusters()) + second].data()));
       question.limits.push_back({{positions.begin(), positions.end()},
                                  rounding_error(static_cast<double>(offsets.cols()) + 2) * farthest,
                                  {bounds[0], bounds[1], bounds[2], bounds[3]}});
@@ -133,7 +151,7 @@ Guarantee ClaimChecker::guarantee(const ClusterClaim& claim) const {
     return can_be_shared_out(cluster, proved.epsilon);
   });
   proved.informative =
-      clusters() >= 2 && proved.one_to_one && proved.epsilon <= most_informative_epsilon;
+      proved.beyond_chance && proved.one_to_one && proved.epsilon <= most_informative_epsilon;
   if (claim.loss_proof) {
     const auto [rows, labels] = points();
     proved.loss = check_loss(rows, labels, *claim.loss_proof);

@@ -9,6 +9,9 @@ namespace planted {
 
 inline constexpr double most_informative_epsilon = 0.25;
 
+/// Processors round differently. A guarantee also covers spreads greater by this share.
+inline constexpr double spread_tolerance = 1e-8;
+
 /// Works out what a claim proves. Its own `guarantee` is not read.
 class ClaimChecker {
  public:
@@ -28,6 +31,7 @@ class ClaimChecker {
  private:
   [[nodiscard]] Index clusters() const { return std::ssize(members_); }
   void bound_rivals_of(Index main, const Profiles& profiles, const ClusterClaim& claim);
+  [[nodiscard]] bool is_beyond_chance() const;
   /// Whether rivals of the other clusters could hold all of this one between them.
   [[nodiscard]] bool can_be_shared_out(Index cluster, double epsilon) const;
 
@@ -37,7 +41,7 @@ class ClaimChecker {
   Vector epsilons_;  ///< By main cluster.
   Vector errors_;
   Matrix shares_;       ///< At (other, main): the most of a rival that lies in the other cluster.
-  Matrix separations_;  ///< In spreads.
+  Matrix separations_;  ///< In the main cluster's deviations.
 };
 
 }  // namespace planted

@@ -52,9 +52,9 @@ void check_form(const ClusterClaim& claim, std::span<const int> labels, const Ro
           "it has a semidefinite program on more than {} points", most_program_points);
 }
 
-/// Processors round differently, so two runs agree closely but not exactly.
 bool nearly_equal(double first, double second) {
-  return first == second || std::abs(first - second) <= (1e-6 * std::abs(second)) + 1e-30;
+  return first == second ||
+         std::abs(first - second) <= spread_tolerance / 2 * std::min(first, second);
 }
 
 void check_epsilon(std::string_view name, std::optional<double> stated,
@@ -76,6 +76,9 @@ void check_figures(const Guarantee& stated, const Guarantee& proved) {
   check_epsilon("the pseudoexpectations' epsilon", stated.pseudoexpectation_epsilon,
                 proved.pseudoexpectation_epsilon);
   require(proved.one_to_one || !stated.one_to_one, "the one-to-one condition that it states fails");
+  require(proved.beyond_chance || !stated.beyond_chance,
+          "its clusters are not parted beyond chance, as it states");
+  require(stated.rounding_error >= proved.rounding_error / 2, "it understates its rounding error");
   require(!stated.informative || (proved.informative && stated.epsilon <= most_informative_epsilon),
           "it is not informative, as it states");
   if (!stated.loss) return;
@@ -99,6 +102,9 @@ Verdict verify(const ClusterCertificate& certificate, const TensorView& points,
   };
   try {
     with_threads(control.threads, [&] {
+      require(std::ranges::equal(certificate.claim.groups,
+                                 indices_between(0, std::ssize(certificate.claim.centers))),
+              "its first claim is not about the clusters themselves");
       check(certificate.claim);
       if (certificate.coarser) check(*certificate.coarser);
     });

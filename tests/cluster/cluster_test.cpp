@@ -60,17 +60,20 @@ INSTANTIATE_TEST_SUITE_P(
             "Scales", {.n = 2000, .d = 6, .k = 4, .separation = 30, .scale_ratio = 10}, 0.97},
         MixtureFamily{"Units", {.n = 2000, .d = 6, .k = 4, .unit_ratio = 1e6, .offset = 1e7}, 0.99},
         MixtureFamily{"Scatter", {.n = 3000, .d = 6, .k = 5, .outliers = 0.1}, 0.97},
-        MixtureFamily{"Clumps", {.n = 3000, .d = 6, .k = 4, .outliers = 0.1, .clumps = 3}, 0.98, 3}),
+        MixtureFamily{
+            "Clumps", {.n = 3000, .d = 6, .k = 4, .outliers = 0.1, .clumps = 3}, 0.98, 3}),
     [](const auto& family) { return family.param.name; });
 
 TEST(StatisticalClustering, RowsWithMissingCellsArePlacedAsWellAsTheTrueCentresWould) {
-  const SimulateMixtureOptions options{.n = 2000, .d = 12, .k = 4, .separation = 10, .missing = 0.2};
+  const SimulateMixtureOptions options{
+      .n = 2000, .d = 12, .k = 4, .separation = 10, .missing = 0.2};
   const Labelled data = simulated(options);
   const auto centers = simulate_mixture(options).centers;
   std::vector<int> nearest(2000);
   for (Index row = 0; row < 2000; ++row) {
     const auto distance = [&](Index cluster) {
-      const Eigen::ArrayXd gaps = data.points.row(row).transpose() - Eigen::Map<const Vector>(centers[cluster].data(), 12);
+      const Eigen::ArrayXd gaps =
+          data.points.row(row).transpose() - Eigen::Map<const Vector>(centers[cluster].data(), 12);
       return gaps.isNaN().select(0, gaps).square().sum();
     };
     Vector::NullaryExpr(4, distance).minCoeff(&nearest[row]);
@@ -88,6 +91,33 @@ TEST(StatisticalClustering, OneCloudIsOneCluster) {
       EXPECT_LE(result.partition.outliers, freedom ? 20 : 2) << d;
     }
   }
+}
+
+TEST(StatisticalClustering, RoundingCopiesAndGapsMakeNoClusters) {
+  Labelled cloud = simulated({.n = 5000, .d = 2, .k = 1});
+  cloud.points = cloud.points.array().round();
+  EXPECT_THAT(searched(cloud).partition.sizes, ElementsAre(5000));
+  EXPECT_THAT(searched(simulated({.n = 30, .d = 2000, .k = 1})).partition.sizes, ElementsAre(30));
+
+  const Labelled data =
+      simulated({.n = 900, .d = 4, .k = 3, .separation = 16, .layout = CenterLayout::random});
+  Labelled changed = data;
+  for (Index row = 0; row < 900; ++row) changed.points(row, 0) = static_cast<double>(row % 2);
+  EXPECT_EQ(searched(changed).partition.k(), 3);
+  changed = data;
+  changed.points.col(0).tail(840).setConstant(NAN);
+  const ClusterResult sparse = searched(changed);
+  EXPECT_EQ(sparse.partition.k(), 3);
+  EXPECT_LT(predict(sparse.model, data.view()).outliers, 9);
+  EXPECT_EQ(searched({data.points.topRows(90).replicate(8, 1), {}}).partition.k(), 3);
+  std::vector<double> weights(900, 1);
+  weights[0] = 1e6;
+  EXPECT_EQ(agreement(data, {.weights = weights}), 1);
+}
+
+TEST(StatisticalClustering, HundredsOfLightClustersAreFound) {
+  EXPECT_EQ(searched(simulated({.n = 10'000, .d = 6, .k = 210, .separation = 12})).partition.k(),
+            210);
 }
 
 TEST(StatisticalClustering, TheCovariancesAreChosenByTheData) {
@@ -224,6 +254,10 @@ TEST(Clustering, BadInputIsNamed) {
   EXPECT_THAT(complaint({.weights = negative}), HasSubstr("weight of row 0"));
   EXPECT_THAT(complaint({.certificate = CertificateSettings{.slack = 0.5}}),
               HasSubstr("slack is 0.5"));
+  Labelled emptied = data;
+  emptied.points.col(1).setConstant(NAN);
+  EXPECT_THAT(rejection([&] { (void)cluster(emptied.view()); }),
+              HasSubstr("column 1 (counting from 0) has no values"));
   data.points(12'345, 1) = -std::numeric_limits<double>::infinity();
   EXPECT_THAT(complaint({.k = 2}), HasSubstr("row 12345, column 1"));
 }

@@ -3,6 +3,7 @@
 
 #include <Eigen/Cholesky>
 #include <bit>
+#include <utility>
 
 #include "core/random.hpp"
 #include "planted/certify.hpp"
@@ -184,6 +185,18 @@ TEST(Certificate, ClustersThatOverlapAreNamedAndTheirUnionIsCertified) {
   EXPECT_FALSE(certified(data).certificate.claim.guarantee.informative);
 }
 
+TEST(Certificate, RandomLabelsAndSingletonsAreNotInformative) {
+  Labelled wide = simulated({.n = 60, .d = 3000, .k = 1});
+  for (int row = 0; row < 60; ++row) wide.labels[row] = row % 2;
+  const ClusterCertificate chance = certified(wide, {.program_limit = 0}).certificate;
+  EXPECT_LT(chance.claim.guarantee.epsilon, 0.25);
+  EXPECT_THAT(statement(chance), HasSubstr("random labels could be parted as well"));
+  const Labelled real = simulated({.n = 60, .d = 3000, .k = 2, .separation = 40});
+  EXPECT_TRUE(certified(real, {.program_limit = 0}).certificate.claim.guarantee.informative);
+  EXPECT_FALSE(
+      certified({Matrix::Identity(3, 2), {0, 1, 2}}).certificate.claim.guarantee.informative);
+}
+
 TEST(Certificate, TheDistanceFromGaussianIsThatOfTheWholeTensor) {
   for (const Index rows : {20, 200}) {
     const Labelled data = simulated({.n = rows, .d = 3, .k = 1, .elongation = 3, .skew = 0.5});
@@ -231,6 +244,8 @@ TEST(Certificate, EveryOverstatementIsRejected) {
       [](auto& lie) { lie.claim.centers[1].pop_back(); },
       [](auto& lie) { lie.labels[0] = 1 - lie.labels[0]; },
       [](auto& lie) { lie.labels[0] = 7; },
+      [](auto& lie) { lie.claim.guarantee.rounding_error = -1; },
+      [](auto& lie) { lie.claim.groups.push_back(std::exchange(lie.labels[0], 2)); },
       [](auto& lie) { lie.labels.pop_back(); }};
   for (std::size_t place = 0; place < lies.size(); ++place) {
     ClusterCertificate lie = honest;
