@@ -94,7 +94,7 @@ class Bench:
         return table[:, :-1].copy(), table[:, -1].astype(int)
 
 
-def timed_fit(model: Any, points: Array) -> tuple[Array, float]:
+def timed_fit(model: KMeans | GaussianMixture, points: Array) -> tuple[Array, float]:
     start = time.perf_counter()
     labels = model.fit_predict(points)
     seconds = time.perf_counter() - start

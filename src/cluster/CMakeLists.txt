@@ -3,6 +3,8 @@ planted_layer(cluster ON sdp verify SOURCES
   certifier.cpp
   climber.cpp
   cluster.cpp
+  clusters.cpp
+  columns.cpp
   cuts.cpp
   ellipsoid.cpp
   estimation.cpp

@@ -37,6 +37,12 @@ Guarantee as_stated(Guarantee guarantee) {
   return guarantee;
 }
 
+std::vector<int> each_alone(const std::vector<Tally>& clusters) {
+  std::vector<int> groups(clusters.size());
+  std::iota(groups.begin(), groups.end(), 0);
+  return groups;
+}
+
 struct Checked {
   ClusterClaim claim;
   ClaimChecker checker;
@@ -85,8 +91,7 @@ class Certifier {
   /// Unites the clusters that overlap, again and again, until what is left is informative.
   [[nodiscard]] std::optional<ClusterClaim> coarser_claim(
       std::vector<Tally> clusters, std::vector<std::array<int, 2>> overlapping) const {
-    std::vector<int> groups(clusters.size());
-    std::iota(groups.begin(), groups.end(), 0);
+    std::vector<int> groups = each_alone(clusters);
     while (!overlapping.empty()) {
       const std::vector<int> unions = unite(clusters, overlapping);
       if (clusters.size() < 2) break;
@@ -125,8 +130,7 @@ class Certifier {
   /// Replaces the clusters by the connected sets of them, and returns where each went.
   static std::vector<int> unite(std::vector<Tally>& clusters,
                                 const std::vector<std::array<int, 2>>& pairs) {
-    std::vector<int> leaders(clusters.size());
-    std::iota(leaders.begin(), leaders.end(), 0);
+    std::vector<int> leaders = each_alone(clusters);
     for (const auto& [first, second] : pairs) {
       const int kept = std::min(leaders[first], leaders[second]);
       const int dropped = std::max(leaders[first], leaders[second]);
@@ -193,9 +197,7 @@ std::optional<Certification> certification_of(const Rows& table, Census census,
   });
   try {
     const Certifier certifier(table, found.certificate.labels, settings, monitor);
-    std::vector<int> alone(k);
-    std::iota(alone.begin(), alone.end(), 0);
-    Checked finest = certifier.best_claim(clusters, std::move(alone));
+    Checked finest = certifier.best_claim(clusters, each_alone(clusters));
     certifier.add_loss_proof(finest);
     if (!finest.claim.guarantee.informative) found.overlapping = finest.checker.overlapping();
     found.certificate.claim = std::move(finest.claim);

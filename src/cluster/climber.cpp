@@ -24,6 +24,10 @@ double scatter_price(const Sample& sample) {
   return 4 * static_cast<double>(sample.width()) * sample.price();
 }
 
+Index outlier_count(const Fit& fit, const Sample& sample) {
+  return (fit.findings.col(stray_chance).head(sample.count).array() > 0.5).count();
+}
+
 /// The entropy of the points' parts, before and after seeing the points.
 std::pair<double, double> label_entropies(const Fit& fit, const Sample& sample) {
   const double total = 1 - fit.mixture.background;
@@ -92,10 +96,8 @@ void Climber::start_with(Covariance family, const Ellipsoid& metric, Index cells
 
 void Climber::try_without_scatter() {
   const Sample& sample = fitter_.sample();
-  const auto plain_strays =
-      (fit_->findings.col(stray_chance).head(sample.count).array() > 0.5).count();
   if (fit_->mixture.background * sample.total < 0.5 || fitter_.should_stop() ||
-      static_cast<double>(plain_strays) > 4 * scatter_price(sample))
+      static_cast<double>(outlier_count(*fit_, sample)) > 4 * scatter_price(sample))
     return;
   Climber plain = *this;
   plain.fitter_.restrain({.no_scatter = true});
@@ -158,7 +160,7 @@ std::optional<Ellipsoid> Climber::hidden_metric() {
 
 std::vector<Index> Climber::feeble_parts(const Fit& fit) const {
   const Index least =
-      std::clamp<Index>(fitter_.sample().count / (4 * fit.mixture.size()), k_ ? 1 : 2, 4);
+      std::clamp<Index>(fitter_.sample().count / (4 * fit.mixture.size()), k_ ? 1 : 2, k_ ? 2 : 4);
   std::vector<Index> rows(fit.mixture.size() + 1);
   for (const int label : fitter_.labels(fit)) ++rows[label];
   std::vector<Index> feeble;
@@ -178,8 +180,8 @@ Summit Climber::summit_of(const Fit& fit) const {
       fit.score -
       std::min(scatter_price(sample), strays * std::log(std::max(1.0, strays / least_background)));
   // Parts of one point each would fit perfectly, if all the rest could be outliers.
-  const auto outliers = (fit.findings.col(stray_chance).head(sample.count).array() > 0.5).count();
-  const bool shirks = 2 * outliers > std::max<Index>(0, sample.count - (2 * fit.mixture.size()));
+  const bool shirks =
+      2 * outlier_count(fit, sample) > std::max<Index>(0, sample.count - (2 * fit.mixture.size()));
   return {fit.mixture, std::ssize(feeble_parts(fit)) + lacking + (shirks ? 1 : 0),
           std::isnan(score) ? -std::numeric_limits<double>::infinity() : score,
           k_ ? before - after : -after / 3, after};

@@ -61,6 +61,11 @@ struct Mixture {
   double background = 0;
   double log_volume = 0;
 
+  /// Makes each part a cluster.
+  void number_parts() {
+    for (int part = 0; part < size(); ++part) parts[part].cluster = part;
+  }
+
   [[nodiscard]] Index size() const { return std::ssize(parts); }
   [[nodiscard]] Index width() const { return parts.front().mean.size(); }
   [[nodiscard]] const Ellipsoid& form(Index part) const {

@@ -17,47 +17,6 @@ constexpr Index free_search_size = 12'000;
 constexpr Index polishing_factor = 4;
 constexpr int redraws = 4;
 
-void check_values(const Matrix& points, std::span<const Index> rows) {
-  if ((points.array().abs() >= largest_value).count() == 0) return;
-  for (Index place = 0; place < points.rows(); ++place) {
-    for (Index column = 0; column < points.cols(); ++column)
-      check_value(points(place, column), rows[place], column);
-  }
-}
-
-std::vector<Index> varying_columns(const Matrix& points) {
-  std::vector<Index> columns;
-  for (Index column = 0; column < points.cols(); ++column) {
-    const double range = points.col(column).maxCoeff<Eigen::PropagateNumbers>() -
-                         points.col(column).minCoeff<Eigen::PropagateNumbers>();
-    require(!(range > 0 && range < 1 / largest_value),
-            "column {} (counting from 0) varies by only {:g}; rescale it", column, range);
-    if (range > 0) columns.push_back(column);
-  }
-  // Points that are all the same are one cluster, in any column that they have.
-  for (Index column = 0; column < points.cols() && columns.empty(); ++column) {
-    if (!points.col(column).array().isNaN().all()) columns.push_back(column);
-  }
-  require(!columns.empty(), "every cell is missing");
-  return columns;
-}
-
-/// A column that is a sum of others, as a total is, would let every part be flat in one direction.
-std::vector<Index> columns_to_model(const Matrix& points, const ColumnScales& scales) {
-  std::vector<Index> all = indices_between(0, points.cols());
-  if (points.cols() < 2 || points.cols() > most_dense_columns) return all;
-  // One far row would make any two of its columns look alike, and NaN fails the test too.
-  Eigen::Array<bool, Eigen::Dynamic, 1> is_typical =
-      Eigen::Array<bool, Eigen::Dynamic, 1>::Ones(points.rows());
-  for (const Index column : all)
-    is_typical = is_typical && points.col(column).array().abs() <= scales.ranges[column];
-  std::vector<Index> rows = indices_between(0, points.rows());
-  std::erase_if(rows, [&](Index row) { return !is_typical[row]; });
-  if (std::ssize(rows) < std::max(3 * points.cols(), points.rows() / 2)) return all;
-  std::vector<Index> kept = independent_columns(points(rows, Eigen::all));
-  return kept.empty() ? all : kept;
-}
-
 /// A part for each label that some row has. The labels are renumbered to match.
 Mixture mixture_of_labels(const Sample& sample, std::vector<int>& labels, Covariance family,
                           Tails tails) {
@@ -71,79 +30,62 @@ Mixture mixture_of_labels(const Sample& sample, std::vector<int>& labels, Covari
         tally_of(sample.points(rows, Eigen::all), sample.weights(rows), is_dense(family)));
   }
   Mixture mixture = estimate(tallies, family, tails, sample);
-  for (int cluster = 0; Part & part : mixture.parts) part.cluster = cluster++;
+  mixture.number_parts();
   return mixture;
 }
 
 }  // namespace
 
 Modeller::Modeller(const Rows& table, const ClusterOptions& options, Monitor& monitor)
-    : table_(table), options_(options), monitor_(monitor), frame_{.width = table.width()} {
-  Draw draw = draw_rows(table.count(), options.weights, search_size(), next_key());
+    : table_(table), width_(table.width()), options_(options), monitor_(monitor) {
+  const Draw draw = draw_rows(table.count(), options.weights, search_size(), next_key());
   const Matrix points = table.read(draw.rows);
-  check_values(points, draw.rows);
-  set_columns(table, points, varying_columns(points));
-  if (const auto kept = columns_to_model(table_.read(draw.rows, origin_), scales_);
-      std::ssize(kept) < table_.width()) {
-    std::vector<Index> columns;
-    columns.reserve(kept.size());
-    for (const Index place : kept) columns.push_back(frame_.columns[place]);
-    set_columns(table, points, std::move(columns));
-  }
-  frame_.ranges.assign(scales_.widths.begin(), scales_.widths.end());
+  check_values(points, draw.rows, indices_between(0, width_));
+  columns_ = choose_model_columns(points);
+  table_ = table.with_columns(columns_.places);
   load(draw);
-  undoes_rounding_ = !coarse_columns(scales_, filled_.rows()).empty();
-}
-
-void Modeller::set_columns(const Rows& table, const Matrix& points, std::vector<Index> columns) {
-  frame_.columns = std::move(columns);
-  table_ = table.with_columns(frame_.columns);
-  const std::vector<Index> few = thinned(indices_between(0, points.rows()), 255);
-  origin_ = Vector::NullaryExpr(table_.width(), [&](Index place) {
-    const double median = quantile(points(few, frame_.columns[place]), 0.5);
-    return std::isnan(median) ? quantile(points.col(frame_.columns[place]), 0.5) : median;
-  });
-  scales_ = column_scales(points(Eigen::all, frame_.columns).rowwise() - origin_.transpose());
+  undoes_rounding_ = !coarse_columns(columns_.scales, filled_.rows()).empty();
 }
 
 Index Modeller::search_size() const {
   if (!options_.k) return free_search_size;
-  const Index per_cluster = std::min<Index>(240 + (8 * frame_.width), 500);
+  const Index per_cluster = std::min<Index>(240 + (8 * width_), 500);
   return std::clamp<Index>(per_cluster * *options_.k, least_search_size,
                            std::max<Index>(free_search_size, Index{60} * *options_.k));
 }
 
 void Modeller::load(const Draw& draw) {
-  points_ = table_.read(draw.rows, origin_);
-  check_values(points_, draw.rows);
+  points_ = table_.read(draw.rows, columns_.origin);
+  check_values(points_, draw.rows, columns_.places);
   has_gaps_ = points_.hasNaN();
-  std::vector<Index> kept = without_copies(points_, scales_);
+  std::vector<Index> kept = without_copies(points_, columns_.scales);
   if (has_gaps_)
     std::erase_if(kept, [&](Index place) { return points_.row(place).array().isNaN().all(); });
   if (std::ssize(kept) < points_.rows()) points_ = points_(kept, Eigen::all).eval();
   draw_.weights = draw.weights(kept);
   for (Index& place : kept) place = draw.rows[place];
   draw_.rows = std::move(kept);
-  filled_ = has_gaps_ ? filled_from_neighbours(points_, scales_.spreads, next_key()) : points_;
+  filled_ =
+      has_gaps_ ? filled_from_neighbours(points_, columns_.scales.spreads, next_key()) : points_;
   if (has_gaps_ && mixture_)
-    redraw_missing(points_, *mixture_, scales_.widths, next_key(), filled_);
+    redraw_missing(points_, *mixture_, columns_.scales.widths, next_key(), filled_);
 }
 
 Sample Modeller::sample() const {
   Matrix points = filled_;
   if (undoes_rounding_) {
     RandomStream random({options_.seed, Purpose::points});
-    for (const Index column : coarse_columns(scales_, points.rows())) {
+    for (const Index column : coarse_columns(columns_.scales, points.rows())) {
       for (double& value : points.col(column))
-        value += scales_.steps[column] * (random.uniform() - 0.5);
+        value += columns_.scales.steps[column] * (random.uniform() - 0.5);
     }
   }
-  return {points, draw_.weights, scales_};
+  return {points, draw_.weights, columns_.scales};
 }
 
 /// Points that are spread over their rounding can be cut where the points themselves cannot.
 bool Modeller::fills_every_cluster(const Mixture& mixture) const {
-  const Fitter fitter({filled_, draw_.weights, scales_}, options_, monitor_);
+  const Fitter fitter({filled_, draw_.weights, columns_.scales}, options_, monitor_);
   std::set<int> filled;
   for (const int part : fitter.labels(fitter.assess(mixture, Sums::none))) {
     if (part < mixture.size() && mixture.parts[part].cluster >= 0)
@@ -155,7 +97,7 @@ bool Modeller::fills_every_cluster(const Mixture& mixture) const {
 /// Stochastic expectation-maximisation: the missing cells and the model are updated in turn.
 void Modeller::redraw() {
   for (int round = 0; round < redraws && !monitor_.should_stop(); ++round) {
-    redraw_missing(points_, *mixture_, scales_.widths, next_key(), filled_);
+    redraw_missing(points_, *mixture_, columns_.scales.widths, next_key(), filled_);
     mixture_ = refit(*mixture_, sample(), options_, monitor_);
   }
 }
@@ -220,15 +162,17 @@ std::pair<SosProgramReport, std::vector<int>> Modeller::round_pseudoexpectation(
   for (const Index place : rounding.rows) report.rows.push_back(draw_.rows[place]);
   std::vector<int> labels = rounding.labels;
   const Sample solved(filled_(rounding.rows, Eigen::all), Vector::Ones(std::ssize(labels)),
-                      scales_);
+                      columns_.scales);
   mixture_ = mixture_of_labels(solved, labels, mixture_->family, mixture_->tails);
   if (solved.count < filled_.rows()) mixture_ = refit(*mixture_, sample(), options_, monitor_);
   return {std::move(report), std::move(labels)};
 }
 
 MixtureModel Modeller::model() const {
-  MixtureModel model = frame_;
-  publish(*mixture_, origin_, model);
+  const Vector& widths = columns_.scales.widths;
+  MixtureModel model{
+      .width = width_, .columns = columns_.places, .ranges = {widths.begin(), widths.end()}};
+  publish(*mixture_, columns_.origin, model);
   return model;
 }
 

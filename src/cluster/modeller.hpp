@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "cluster/columns.hpp"
 #include "cluster/fitter.hpp"
 #include "core/rows.hpp"
 #include "planted/cluster.hpp"
@@ -25,7 +26,6 @@ class Modeller {
   [[nodiscard]] MixtureModel model() const;
 
  private:
-  void set_columns(const Rows& table, const Matrix& points, std::vector<Index> columns);
   /// Takes the rows as the sample. Copies, and rows with no cell at all, are left out.
   void load(const Draw& draw);
   void redraw();
@@ -36,11 +36,10 @@ class Modeller {
   [[nodiscard]] Index search_size() const;
 
   Rows table_;  ///< With only the model's columns.
+  Index width_;
   const ClusterOptions& options_;
   Monitor& monitor_;
-  MixtureModel frame_;
-  Vector origin_;
-  ColumnScales scales_;
+  ModelColumns columns_;
   std::uint32_t keys_ = 0;
   Draw draw_;
   Matrix points_;

@@ -7,6 +7,7 @@
 #include "cluster/sos_rounding.hpp"
 #include "core/random.hpp"
 #include "core/require.hpp"
+#include "core/rows.hpp"
 
 namespace planted {
 namespace {
@@ -96,7 +97,6 @@ std::vector<Index> balanced_sample(const std::vector<std::vector<Index>>& groups
 /// Unlabels the clusters of one point, unless there are no others. Returns the least size left.
 Index smallest_cluster(std::vector<int>& labels, int k) {
   auto groups = rows_by_label(labels, k);
-  groups.pop_back();
   std::ranges::sort(groups, {}, &std::vector<Index>::size);
   if (groups.back().size() < 2) return 1;
   auto group = groups.begin();
@@ -116,7 +116,9 @@ SosFrame frame_task(const SosTask& task) {
   unlabel_strays(whiten_by_pilot(task.points, pilot, task.k), pilot, task.k);
   const Index smallest = smallest_cluster(pilot, task.k);
   SosFrame frame;
-  frame.rows = balanced_sample(rows_by_label(pilot, task.k), smallest, task.seed);
+  std::vector<int> outliers_last = pilot;
+  std::ranges::replace(outliers_last, -1, task.k);
+  frame.rows = balanced_sample(rows_by_label(outliers_last, task.k + 1), smallest, task.seed);
   for (const Index row : frame.rows) frame.pilot.push_back(pilot[row]);
   frame.size = smallest_cluster(frame.pilot, task.k);
   frame.whitened = whiten_by_pilot(task.points, pilot, task.k)(frame.rows, Eigen::all);

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "cluster/literal_program.hpp"
 #include "cluster/sos_rounding.hpp"
 #include "core/counting.hpp"
 #include "core/require.hpp"
+#include "core/rows.hpp"
 #include "sdp/solver.hpp"
 
 namespace planted {
@@ -14,8 +14,7 @@ namespace {
 
 /// The point itself counts as one.
 std::vector<Index> neighbourhood_of(const Matrix& squares, Index point, Index size) {
-  std::vector<Index> order(squares.rows());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = indices_between(0, squares.rows());
   std::ranges::stable_sort(order, {}, [&](Index row) { return squares(row, point); });
   order.resize(size);
   return order;
@@ -99,8 +98,7 @@ SosRounding round_literal(const SosTask& task, Monitor& monitor) {
                                        std::min(size, std::ssize(kept)), task, monitor);
   const Matrix solved = std::exchange(rounding.comembership, Matrix::Zero(count, count));
   rounding.comembership(kept, kept) = solved;
-  rounding.rows.resize(count);
-  std::iota(rounding.rows.begin(), rounding.rows.end(), 0);
+  rounding.rows = indices_between(0, count);
   rounding.labels = round_comembership(rounding.comembership, points, task.k, task.seed);
   // So few points give the noise's scale only to within a factor of 2.
   unlabel_strays(points / (2 * std::sqrt(variance)), rounding.labels, task.k);

@@ -2,18 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 
 #include "cluster/kmeans.hpp"
 #include "core/require.hpp"
+#include "core/rows.hpp"
 
 namespace planted {
 namespace {
-
-double middle_entry(Vector values) {
-  std::nth_element(values.begin(), values.begin() + (values.size() / 2), values.end());
-  return values[values.size() / 2];
-}
 
 /// Wilson and Hilferty's approximation of the chi-square quantile with this normal score.
 double chi_square_at_score(double freedom, double score) {
@@ -41,12 +36,6 @@ Matrix pair_squares(const Matrix& points) {
   return squares;
 }
 
-std::vector<std::vector<Index>> rows_by_label(const std::vector<int>& labels, int k) {
-  std::vector<std::vector<Index>> rows(k + 1);
-  for (Index row = 0; const int label : labels) rows[label < 0 ? k : label].push_back(row++);
-  return rows;
-}
-
 Matrix means_by_label(const Matrix& points, const std::vector<int>& labels, int k) {
   const auto rows = rows_by_label(labels, k);
   Matrix means = Matrix::Zero(k, points.cols());
@@ -58,13 +47,12 @@ Matrix means_by_label(const Matrix& points, const std::vector<int>& labels, int 
 
 void unlabel_strays(const Matrix& points, std::vector<int>& labels, int k) {
   constexpr double stray_score = 4;
-  const auto groups = rows_by_label(labels, k);
-  for (const auto& rows : std::span(groups).first(k)) {
+  for (const auto& rows : rows_by_label(labels, k)) {
     if (rows.empty()) continue;
     Matrix members = points(rows, Eigen::all);
-    for (auto column : members.colwise()) column.array() -= middle_entry(column);
+    for (auto column : members.colwise()) column.array() -= quantile(column, 0.5);
     const Vector squares = members.rowwise().squaredNorm();
-    const double variance = middle_entry(squares) / chi_square_at_score(points.cols(), 0);
+    const double variance = quantile(squares, 0.5) / chi_square_at_score(points.cols(), 0);
     const double reach = std::max(variance, 1.0) * chi_square_at_score(points.cols(), stray_score);
     for (Index at = 0; at < squares.size(); ++at) {
       if (squares[at] > reach) labels[rows[at]] = -1;

@@ -14,9 +14,6 @@ void check_sos_task(const SosTask& task);
 /// Between every two points.
 Matrix pair_squares(const Matrix& points);
 
-/// The points with each label from 0 to k - 1, and last those with none.
-std::vector<std::vector<Index>> rows_by_label(const std::vector<int>& labels, int k);
-
 /// One row for each label; 0 for one that is unused.
 Matrix means_by_label(const Matrix& points, const std::vector<int>& labels, int k);
 
