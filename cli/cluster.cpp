@@ -41,9 +41,10 @@ void run(ClusterRequest& request) {
     const Watcher watcher(options.control, request.display.quiet);
     return cluster(table.values.view, options);
   }();
-  if (result.program && !result.program->converged)
+  if (result.program && !result.program->converged) {
     print_notice(
         "the program did not converge, so the labels are rounded from an inexact solution");
+  }
   const Naming naming = naming_for(table, request.table);
   const std::string document = to_json(result, naming, read_seconds);
   if (request.display.json) {

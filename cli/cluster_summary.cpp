@@ -58,9 +58,10 @@ void print_clusters(const Partition& partition, const std::optional<Certificatio
   }
   if (listed < partition.sizes.size())
     fmt::print("  and {} more (see --json)\n", partition.sizes.size() - listed);
-  if (certification)
+  if (certification) {
     fmt::print(
         "  (non-Gaussian: the fourth moments' distance from a Gaussian's; about 1 is typical)\n");
+  }
   fmt::print("\n");
 }
 

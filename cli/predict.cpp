@@ -28,14 +28,15 @@ void run(PredictRequest& request) {
   check_outputs({request.output_file, request.rows.labels, request.rows.probabilities},
                 {request.result_file, request.file});
   const Stopwatch reading;
-  const auto [model, naming] = read_model(request.result_file);
-  const DataTable table = read_like(naming, request.file, request.table, request.options.control);
+  const std::pair<MixtureModel, Naming> saved = read_model(request.result_file);
+  const DataTable table =
+      read_like(saved.second, request.file, request.table, request.options.control);
   const double read_seconds = reading.seconds();
   request.options.probabilities = request.rows.probabilities.has_value();
 
   const Prediction prediction = [&] {
     const Watcher watcher(request.options.control, request.display.quiet);
-    return predict(model, table.values.view, request.options);
+    return predict(saved.first, table.values.view, request.options);
   }();
   if (prediction.status != Status::done) return print_notice("interrupted; nothing was written");
   const std::string document = to_json(prediction, read_seconds);

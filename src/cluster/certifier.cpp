@@ -78,7 +78,8 @@ class Certifier {
     const Guarantee& guarantee = wide.claim.guarantee;
     const bool is_as_good =
         guarantee.informative && guarantee.epsilon <= std::max(2 * narrow.epsilon, 0.01);
-    return is_as_good || !narrow.informative ? wide : matched;
+    if (is_as_good || !narrow.informative) return wide;
+    return matched;
   }
 
   void add_loss_proof(Checked& found) const {

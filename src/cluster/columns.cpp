@@ -11,8 +11,9 @@ std::vector<Index> varying_columns(const Matrix& points) {
   for (Index column = 0; column < points.cols(); ++column) {
     const double range = points.col(column).maxCoeff<Eigen::PropagateNumbers>() -
                          points.col(column).minCoeff<Eigen::PropagateNumbers>();
-    require(!(range > 0 && range < 1 / largest_value),
-            "column {} (counting from 0) varies by only {:g}; rescale it", column, range);
+    const bool is_minute = range > 0 && range < 1 / largest_value;
+    require(!is_minute, "column {} (counting from 0) varies by only {:g}; rescale it", column,
+            range);
     if (range > 0) columns.push_back(column);
   }
   // Points that are all the same are one cluster, in any column that they have.
@@ -36,7 +37,8 @@ std::vector<Index> unrelated_columns(const Matrix& points, const ColumnScales& s
   std::erase_if(rows, [&](Index row) { return !is_typical[row]; });
   if (std::ssize(rows) < std::max(3 * points.cols(), points.rows() / 2)) return all;
   std::vector<Index> kept = independent_columns(points(rows, Eigen::all));
-  return kept.empty() ? all : kept;
+  if (kept.empty()) return all;
+  return kept;
 }
 
 ModelColumns measured(const Matrix& points, std::vector<Index> columns) {

@@ -34,7 +34,7 @@ Cut cut_along(const Vector& positions, const Vector& weights, double floor, doub
       3.5 * std::sqrt((weights.dot(positions.cwiseAbs2()) / weights.sum()) + floor);
   const double width = 2 * reach / bins;
   Cut best;
-  if (!(width > 0 && std::isfinite(width))) return best;
+  if (!std::isnormal(width)) return best;
   Eigen::Array<double, 3, bins> sums = Eigen::Array<double, 3, bins>::Zero();
   for (Index row = 0; row < positions.size(); ++row) {
     const double position = positions[row];

@@ -132,9 +132,10 @@ std::vector<double> group_parts(Mixture& mixture, const Fitter& fitter) {
   for (int index = 0; index < mixture.size(); ++index) {
     Part& part = mixture.parts[index];
     part.cluster = is_haze(mixture, index) ? -1 : index;
-    if (part.cluster >= 0)
+    if (part.cluster >= 0) {
       groups[index] = {
           {index}, std::move(rows[index]), {part.weight, part.mean, mixture.covariance(index)}};
+    }
   }
   std::vector<Removal> merges = removals_of(mixture, sample);
   std::erase_if(merges, [&](const Removal& merge) {

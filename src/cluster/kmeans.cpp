@@ -37,7 +37,7 @@ std::pair<std::vector<Index>, double> spread_rows(const Matrix& points,
     Eigen::ArrayXd best;
     double least = INFINITY;
     chosen.emplace_back();
-    for (int trial = 0; trial < trials_per_seed; ++trial) {
+    for (int attempt = 0; attempt < trials_per_seed; ++attempt) {
       const Index row =
           std::ranges::lower_bound(running, (1 - random.uniform()) * total) - running.begin();
       Eigen::ArrayXd squares = squared_distances_from(points, row);

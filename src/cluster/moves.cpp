@@ -70,9 +70,10 @@ Cut best_cut(const Matrix& points, const Vector& weights, const Mixture& mixture
   };
   Cut cut = along_axis(pooled);
   if (is_round(mixture.family)) return cut;
-  if (!is_dense(mixture.family))
+  if (!is_dense(mixture.family)) {
     return better(cut,
                   refine_cut(points, weights, mixture.form(part), limits, flattest_column(points)));
+  }
   cut = better(cut, along_axis(Ellipsoid(diagonal_of(pooled.covariance()))));
   if (points.cols() <= 2 || points.rows() < 8 * points.cols()) return cut;
   Matrix own = tally_of(points, weights, true).covariance;
@@ -196,7 +197,8 @@ class Misfits {
 
 void add_births(const Misfits& misfits, bool dense, RandomStream& random,
                 std::vector<Addition>& additions) {
-  const Index trials = std::min<Index>({misfits.count() / 4, 4 + (misfits.strays() / 2), 16});
+  constexpr Index most_trials = 16;
+  const Index trials = std::min({misfits.count() / 4, 4 + (misfits.strays() / 2), most_trials});
   std::vector<std::pair<double, std::vector<Index>>> balls;
   for (const Index centre : random.distinct(trials, misfits.count()))
     balls.push_back(misfits.best_ball(centre));

@@ -13,6 +13,16 @@ constexpr Index most_stripes = 32;
 struct CellSums {
   Matrix values;
   Matrix weights;
+
+  void add(const Vector& offsets, bool is_whole, int label, double weight) {
+    if (is_whole) {
+      values.col(label) += weight * offsets;
+      weights.col(label).array() += weight;
+    } else {
+      values.col(label) += offsets.array().isNaN().select(0, weight * offsets);
+      weights.col(label) += weight * (!offsets.array().isNaN()).cast<double>().matrix();
+    }
+  }
 };
 
 /// Each cluster's first value in each column. Sums about it keep their accuracy far from the
@@ -39,7 +49,7 @@ Census census_of(const Rows& table, std::span<const int> labels, int k,
   const Index length = std::max<Index>(divide_up(table.count(), most_stripes), 16'384);
   std::vector<CellSums> stripes(divide_up(table.count(), length), {zero, zero});
   parallel_ranges(table.count(), length, [&](Index begin, Index end) {
-    auto& [values, present] = stripes[begin / length];
+    CellSums& sums = stripes[begin / length];
     Vector cells(table.width());
     for (Index row = begin; row < end; ++row) {
       table.read(row, cells, std::min(row + 16, end - 1));
@@ -50,13 +60,7 @@ Census census_of(const Rows& table, std::span<const int> labels, int k,
       const double weight = weights.empty() ? 1 : weights[row];
       if (label < 0) continue;
       if (!is_whole || weight == 0) census.whole_labels[row] = -1;
-      if (is_whole) {
-        values.col(label) += weight * (cells - origins.col(label));
-        present.col(label).array() += weight;
-      } else {
-        values.col(label) += cells.array().isNaN().select(0, weight * (cells - origins.col(label)));
-        present.col(label) += weight * (!cells.array().isNaN()).cast<double>().matrix();
-      }
+      sums.add(cells -= origins.col(label), is_whole, label, weight);
     }
   });
   census.is_plain = weights.empty() && std::ranges::equal(labels, census.whole_labels);

@@ -199,9 +199,10 @@ class TileWorker {
     for (Index place = active_count_ - 1; place >= 0; --place) {
       const Index part = active_[place];
       const Pack number = hn::Set(tag, static_cast<double>(part));
-      for (Index at = 0; at < vectors; ++at)
+      for (Index at = 0; at < vectors; ++at) {
         nearest[at] =
             hn::IfThenElse(hn::Eq(load(&levels_(0, part), at), least[at]), number, nearest[at]);
+      }
     }
     Matrix& findings = *batch_.findings;
     store(nearest, &findings(row, nearest_part));
@@ -245,7 +246,7 @@ class TileWorker {
     return shares;
   }
 
-  HWY_INLINE void write(Pack pack, Index row, Index at, Index finding) {
+  HWY_INLINE void write(Pack pack, Index row, Index at, Index finding) const {
     hn::StoreU(pack, tag, &(*batch_.findings)(row + (at * lanes), finding));
   }
 

@@ -49,9 +49,10 @@ std::string overlap_clause(std::span<const std::array<int, 2>> overlapping,
   if (overlapping.empty()) return "";
   std::vector<std::string> pairs;
   for (const auto& [first, second] :
-       overlapping.first(std::min(overlapping.size(), most_named_pairs)))
+       overlapping.first(std::min(overlapping.size(), most_named_pairs))) {
     pairs.push_back(
         fmt::format("{} and {}", name_of_cluster(first, names), name_of_cluster(second, names)));
+  }
   const std::size_t rest = overlapping.size() - pairs.size();
   return fmt::format(": clusters {} overlap{}", fmt::join(pairs, ", "),
                      rest == 0

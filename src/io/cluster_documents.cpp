@@ -52,9 +52,10 @@ void add_partition(const Partition& partition, const Naming& naming, Json& docum
 
 Json model_json(const MixtureModel& model) {
   Json components = Json::array();
-  for (const auto& [cluster, weight, mean, covariance] : model.components)
+  for (const auto& [cluster, weight, mean, covariance] : model.components) {
     components.push_back(
         {{"cluster", cluster}, {"weight", weight}, {"mean", mean}, {"covariance", covariance}});
+  }
   return {{"columns", model.columns},
           {"covariance", name_of(model.covariance)},
           {"degrees_of_freedom", model.degrees_of_freedom},

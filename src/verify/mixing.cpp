@@ -98,8 +98,10 @@ std::pair<Index, Index> PairMixing::mean_bins(const Need& need) const {
   const double held = need.main_share * size_ * (1 - margin);
   double needed = held;
   double sum = 0;
-  for (Index step = last; step >= 0 && needed > 0; needed -= count_at(step--))
+  for (Index step = last; step >= 0 && needed > 0; --step) {
     sum += std::min<double>(count_at(step), needed) * static_cast<double>(step + 1);
+    needed -= count_at(step);
+  }
   const double pull = (spread_ * need.rest_powers).minCoeff() / need.main_share;
   const auto reach =
       static_cast<Index>(std::min<double>(((sum / held) + pull + error_) * (1 + margin), last));

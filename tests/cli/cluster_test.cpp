@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "support/shell.hpp"
@@ -34,8 +35,8 @@ TEST_F(ClusterProgram, ClustersCertifiesVerifiesAndPredicts) {
   EXPECT_THAT(found.out, HasSubstr("Found 3 clusters and 0 outliers"));
   EXPECT_THAT(found.out, HasSubstr("Guaranteed: among all 900 points"));
   const auto result = nlohmann::json::parse(file("result.json"));
-  auto sizes = nlohmann::json::parse(file("data.truth.json"))["sizes"];
-  std::sort(sizes.rbegin(), sizes.rend());
+  std::vector<int> sizes = nlohmann::json::parse(file("data.truth.json"))["sizes"];
+  std::ranges::sort(sizes, std::greater());
   EXPECT_EQ(result["sizes"], sizes);
   EXPECT_EQ(result["certificate"]["informative"], true);
   EXPECT_LE(result["seconds"]["certify"], result["seconds"]["solve"]);
@@ -61,13 +62,12 @@ TEST_F(ClusterProgram, NamesAndChosenColumnsCarryOver) {
   EXPECT_THAT(result["certificate"]["statement"].get<std::string>(),
               HasSubstr("{fern, moss} {oak}"));
   EXPECT_THAT(shell("planted verify proof.json plants.csv").out, HasSubstr("Accepted"));
-  for (const std::string field : {R"("epsilon":)", R"("bound_exact":"0/1","was":)"}) {
-    const std::string name = field.substr(0, field.find(':') + 1);
-    const std::string lie = field == name ? field + R"(0,"was":)" : field;
-    EXPECT_EQ(shell("sed 's|" + name + "|" + lie +
-                    "|' proof.json >false.json; planted verify false.json plants.csv")
-                  .status,
-              1);
+  for (const std::string lie :
+       {R"(s|"epsilon":|&0,"was":|)", R"(s|"bound_exact":|&"0/1","was":|)"}) {
+    const Ran ran =
+        shell("sed '" + lie + "' proof.json >false.json; planted verify false.json plants.csv");
+    EXPECT_THAT(ran.out, HasSubstr("Rejected: it states epsilon 0"));
+    EXPECT_EQ(ran.status, 1);
   }
 }
 

@@ -205,9 +205,9 @@ TEST(Clustering, ScaleDoesNotMatter) {
 
 TEST(Clustering, WeightsDecideWhatIsAClusterAndWhereItsCentreIs) {
   const Labelled data = simulated({.n = 600, .d = 2, .k = 3, .separation = 14});
-  std::vector<double> weights;
+  std::vector<double> weights(600);
   for (std::size_t row = 0; row < data.labels.size(); ++row)
-    weights.push_back(data.labels[row] == 2 ? 0 : 1 + (row % 3));
+    weights[row] = data.labels[row] == 2 ? 0 : 1 + (row % 3);
   const ClusterResult result = cluster(data.view(), {.weights = weights});
   ASSERT_EQ(result.partition.k(), 2);
   const int found = result.labels[std::ranges::find(data.labels, 0) - data.labels.begin()];

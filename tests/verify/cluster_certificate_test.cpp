@@ -38,9 +38,10 @@ class AllSubsets {
 
   [[nodiscard]] double greatest_mixing() const {
     double greatest = 0;
-    for (const auto& [set, main] : rivals_)
+    for (const auto& [set, main] : rivals_) {
       greatest =
           std::max(greatest, 1 - (counts_of(set)[main] / static_cast<double>(std::popcount(set))));
+    }
     return greatest;
   }
 
@@ -53,8 +54,8 @@ class AllSubsets {
   }
 
   /// Checks each partition into rivals, and returns their number.
-  int check_partitions(unsigned used = 0, int misplaced = 0, unsigned mains = 0,
-                       int sets = 0) const {
+  [[nodiscard]] int check_partitions(unsigned used = 0, int misplaced = 0, unsigned mains = 0,
+                                     int sets = 0) const {
     if (used == kept_) {
       EXPECT_LE(misplaced, claim_.guarantee.epsilon * std::popcount(kept_));
       EXPECT_TRUE(!claim_.guarantee.one_to_one || sets != k_ || std::popcount(mains) == k_);
