@@ -10,11 +10,13 @@
 namespace planted {
 namespace {
 
-constexpr Index least_shared_rows = 1000;
 // Each holds a copy of the sample.
 constexpr Index starts_at_once = 16;
 constexpr int most_kicks = 3;
 constexpr int most_hidden_metrics = 3;
+
+/// Each start then runs on one thread, and the price of a background can decide among them.
+bool is_small(const Sample& sample) { return sample.count < 1000; }
 
 /// Small tables have many local optima, and time for many starts.
 Index start_count(const Sample& sample, const ClusterOptions& options) {
@@ -53,8 +55,7 @@ class MixtureSearch {
   [[nodiscard]] Climber best_start(const std::optional<Mixture>& known) const {
     monitor_.begin_stage("searching", std::log(starts_ + 1));
     std::optional<Climber> leader;
-    const bool goes_alone =
-        options_.k && fitter_.sample().count >= least_shared_rows && options_.effort <= 1;
+    const bool goes_alone = options_.k && !is_small(fitter_.sample()) && options_.effort <= 1;
     if (goes_alone) leader = climbed(0, known);
     if (goes_alone && !known && leader->is_clear_cut()) return std::move(*leader);
     std::vector<std::optional<Climber>> climbers;
@@ -128,14 +129,14 @@ class MixtureSearch {
       climber.resume(*known);
     }
     climber.climb();
-    climber.try_without_scatter();
+    if (is_small(fitter_.sample())) climber.try_without_scatter();
     monitor_.advance(1);
     return climber;
   }
 
   bool overtakes(Climber rival, Climber& leader) const {
     rival.climb();
-    rival.try_without_scatter();
+    if (is_small(fitter_.sample())) rival.try_without_scatter();
     if (!rival.summit().beats(leader.summit(), fitter_.sample().price())) return false;
     leader = std::move(rival);
     return true;
@@ -161,6 +162,7 @@ Clustering search_mixture(const Sample& sample, const ClusterOptions& options,
     search.try_other_count(leader, 1);
     search.try_other_count(leader, -1);
   }
+  if (!is_small(sample)) leader.try_without_scatter();
   const bool is_clear_cut = leader.is_clear_cut();
   if (!is_clear_cut) leader.polish();
   return {clusters_of(leader, search.fitter(), options), is_clear_cut};
