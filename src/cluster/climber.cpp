@@ -96,8 +96,11 @@ void Climber::start_with(Covariance family, const Ellipsoid& metric, Index cells
 
 void Climber::try_without_scatter() {
   const Sample& sample = fitter_.sample();
-  if (fit_->mixture.background * sample.total < 0.5 || fitter_.should_stop() ||
-      static_cast<double>(outlier_count(*fit_, sample)) > 4 * scatter_price(sample))
+  const Index outliers = outlier_count(*fit_, sample);
+  const bool are_negligible =
+      fit_->mixture.background * sample.total < 0.5 || 500 * outliers < sample.count;
+  if (are_negligible || static_cast<double>(outliers) > 4 * scatter_price(sample) ||
+      fitter_.should_stop())
     return;
   Climber plain = *this;
   plain.fitter_.restrain({.no_scatter = true});

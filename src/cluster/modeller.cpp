@@ -114,7 +114,7 @@ void Modeller::search() {
     mixture_ = search_mixture(sample(), options_, mixture_, monitor_).mixture;
   }
   if (has_gaps_) redraw();
-  if (table_.count() <= search_size() || first.is_clear_cut || monitor_.should_stop()) return;
+  if (table_.count() <= 2 * search_size() || first.is_clear_cut || monitor_.should_stop()) return;
   load(draw_rows(table_.count(), options_.weights, polishing_factor * search_size(), next_key()));
   mixture_ = refit(*mixture_, sample(), options_, monitor_);
 }

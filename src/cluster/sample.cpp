@@ -11,6 +11,9 @@
 namespace planted {
 namespace {
 
+// Beside a column's spread.
+constexpr double least_step = 1e-9;
+
 std::vector<double> present_values(const Vector& values) {
   std::vector<double> present(values.begin(), values.end());
   std::erase_if(present, [](double value) { return std::isnan(value); });
@@ -54,7 +57,7 @@ void scale_column(const Vector& values, Index column, ColumnScales& scales) {
   scales.spreads[column] = last > first ? (last - first) / 2.56 : scales.ranges[column] / 2;
   const auto [gap, is_grid] = rounding_step(sorted);
   scales.steps[column] = is_grid ? gap : 0;
-  const double step = std::max(gap, 1e-9 * scales.spreads[column]);
+  const double step = std::max(gap, least_step * scales.spreads[column]);
   scales.floors[column] = step * step / 12;
   const auto count = static_cast<double>(std::max<Index>(1, near.count()));
   const double mean = near.select(values, 0).sum() / count;
@@ -139,6 +142,8 @@ std::vector<Index> coarse_columns(const ColumnScales& scales, Index rows) {
 
 std::vector<Index> without_copies(const Matrix& points, const ColumnScales& scales) {
   std::vector<Index> rows = indices_between(0, points.rows());
+  // Copies would have shown as repeats in every column.
+  if ((scales.floors.array().sqrt() < least_step * scales.spreads.array()).any()) return rows;
   // On a small grid, rows coincide by chance.
   const double log_cells = (1 + (scales.ranges.array() / scales.steps.array())).log().sum();
   if (log_cells < std::log(100.0 * static_cast<double>(points.rows()))) return rows;
