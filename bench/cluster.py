@@ -39,7 +39,7 @@ FAMILIES = {
     "Units 1:1000": "--separation 7 --unit-ratio 1000",
 }
 SHAPES = ["--n 1500 --d 2 --k 6", "--n 4000 --d 8 --k 4", "--n 6000 --d 24 --k 7"]
-# Epsilon in percent from the first implementation of the bound, at 2,000 points per cluster.
+# Epsilon in percent from a NumPy prototype of the bound, at 2,000 points per cluster.
 REFERENCE_EPSILONS = {
     2: {4: 18, 5: 7.5, 6: 2.3, 7: 0.57, 8: 0.20, 9: 0.06, 10: 0.02},
     5: {7: 3.9, 8: 1.1, 9: 0.31, 10: 0.15, 12: 0.01},
