@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(planted VERSION 0.3.0 LANGUAGES CXX
+project(planted VERSION 0.4.0 LANGUAGES CXX
         DESCRIPTION "Finds structure hidden in noisy high-dimensional data")
 
 option(PLANTED_TESTS "Build the tests" OFF)

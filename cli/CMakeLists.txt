@@ -1,7 +1,21 @@
 add_executable(planted_cli
-  certify.cpp cluster.cpp cluster_options.cpp cluster_summary.cpp main.cpp options.cpp outputs.cpp
-  predict.cpp recover.cpp simulate.cpp simulate_mixture.cpp sos.cpp sos_summary.cpp summary.cpp
-  table_options.cpp terminal.cpp verify.cpp)
+  certify.cpp
+  cluster.cpp
+  cluster_options.cpp
+  cluster_summary.cpp
+  main.cpp
+  options.cpp
+  outputs.cpp
+  predict.cpp
+  recover.cpp
+  simulate.cpp
+  simulate_mixture.cpp
+  sos.cpp
+  sos_summary.cpp
+  summary.cpp
+  table_options.cpp
+  terminal.cpp
+  verify.cpp)
 set_target_properties(planted_cli PROPERTIES OUTPUT_NAME planted
                                              RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(planted_cli PRIVATE PLANTED_VERSION="${PROJECT_VERSION}")

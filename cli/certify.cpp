@@ -51,12 +51,10 @@ void run(CertifyRequest& request) {
   Naming naming = naming_for(table, request.table);
   naming.cluster_names = std::move(labels.names);
   const std::string document = to_json(result, naming, read_seconds);
-  if (request.display.json) {
-    fmt::print("{}", document);
-  } else if (!request.display.quiet) {
+  show(document, request.display, [&] {
     fmt::print("{}\n", describe_table(request.file, table));
     print_certification(result, naming);
-  }
+  });
   if (request.output_file) write_text(*request.output_file, document);
   write_certificate(request.certificate_file, result.certification, naming);
 }

@@ -47,12 +47,10 @@ void run(ClusterRequest& request) {
   }
   const Naming naming = naming_for(table, request.table);
   const std::string document = to_json(result, naming, read_seconds);
-  if (request.display.json) {
-    fmt::print("{}", document);
-  } else if (!request.display.quiet) {
+  show(document, request.display, [&] {
     fmt::print("{}\n", describe_table(request.file, table));
     print_clustering(result, naming);
-  }
+  });
   request.rows.write(table, result.labels, result.probabilities);
   if (request.output_file) write_text(*request.output_file, document);
   write_certificate(request.certificate_file, result.certification, naming);

@@ -9,18 +9,13 @@
 #include <string>
 #include <vector>
 
+#include "outputs.hpp"
 #include "planted/control.hpp"
 #include "planted/documents.hpp"
 #include "planted/tensor.hpp"
 
 // Options that the commands share. They only convert text; the library checks the values.
 namespace planted::cli {
-
-/// How a command shows its result.
-struct Display {
-  bool json = false;
-  bool quiet = false;
-};
 
 /// Adds --json and --quiet.
 void add_display(CLI::App& command, Display& display);

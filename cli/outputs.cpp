@@ -29,4 +29,13 @@ void check_outputs(const OptionalPaths& outputs, const OptionalPaths& inputs) {
   }
 }
 
+void show(const std::string& document, const Display& display,
+          const std::function<void()>& print_summary) {
+  if (display.json) {
+    fmt::print("{}", document);
+  } else if (!display.quiet) {
+    print_summary();
+  }
+}
+
 }  // namespace planted::cli

@@ -40,12 +40,10 @@ void run(PredictRequest& request) {
   }();
   if (prediction.status != Status::done) return print_notice("interrupted; nothing was written");
   const std::string document = to_json(prediction, read_seconds);
-  if (request.display.json) {
-    fmt::print("{}", document);
-  } else if (!request.display.quiet) {
+  show(document, request.display, [&] {
     fmt::print("{}\n", describe_table(request.file, table));
     print_prediction(prediction);
-  }
+  });
   request.rows.write(table, prediction.labels, prediction.probabilities);
   if (request.output_file) write_text(*request.output_file, document);
 }

@@ -43,14 +43,11 @@ void run(Request& request) {
   }();
   const auto scored = truth ? std::optional(score(result, *truth)) : std::nullopt;
 
-  // Printing comes first, so that a full disk does not lose a long search.
   const std::string document = to_json(result, read_seconds, scored);
-  if (request.display.json) {
-    fmt::print("{}", document);
-  } else if (!request.display.quiet) {
+  show(document, request.display, [&] {
     print_recovery(request.file, result);
     if (scored) print_score(*scored);
-  }
+  });
   if (request.output_file) write_text(*request.output_file, document);
 }
 

@@ -42,11 +42,8 @@ void run(TensorRequest& request) {
   const std::string document = to_json(simulated);
   write_npy(request.file, simulated.tensor.view);
   write_text(truth_file, document);
-  if (request.display.json) {
-    fmt::print("{}", document);
-  } else if (!request.display.quiet) {
-    print_simulation(request.file, truth_file.string(), simulated);
-  }
+  show(document, request.display,
+       [&] { print_simulation(request.file, truth_file.string(), simulated); });
 }
 
 void add_tensor(CLI::App& simulate) {

@@ -39,16 +39,14 @@ void write_mixture(SimulateMixtureRequest& request) {
   write_labels(labels_file, simulated.labels);
   write_text(truth_file, document);
   const SimulateMixtureOptions& used = simulated.settings;
-  if (request.display.json) {
-    fmt::print("{}", document);
-  } else if (!request.display.quiet) {
+  show(document, request.display, [&] {
     fmt::print(
         "{}: {} x {} {}, k = {}, {} layout, separation {:.4g}, {} outliers\nlabels in {}, truth in "
         "{}\n",
         printable(request.file), used.n, used.d, name_of(used.precision), used.k,
         name_of(used.layout), used.separation, simulated.outliers, printable(labels_file),
         printable(truth_file));
-  }
+  });
 }
 
 void add_mixture_families(CLI::App& command, SimulateMixtureOptions& options) {

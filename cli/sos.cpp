@@ -76,11 +76,7 @@ void run(SosRequest& request) {
   }();
   const std::vector<Evaluation> evaluations = evaluate(result, request.evaluate, polynomials);
   const std::string document = to_json(result, read_seconds, evaluations);
-  if (request.display.json) {
-    fmt::print("{}", document);
-  } else if (!request.display.quiet) {
-    print_sos(request.file, result, evaluations);
-  }
+  show(document, request.display, [&] { print_sos(request.file, result, evaluations); });
   if (request.show_proof && result.certificate) print_proof(*result.certificate);
   if (request.output_file) write_text(*request.output_file, document);
   if (request.certificate_file && result.certificate)

@@ -29,11 +29,9 @@ struct VerifyRequest {
 
 void report(const VerifyRequest& request, const Verdict& verdict, const std::string& document,
             const std::function<void()>& print_accepted) {
-  if (request.display.json) {
-    fmt::print("{}", document);
-  } else if (!request.display.quiet) {
+  show(document, request.display, [&] {
     verdict.accepted ? print_accepted() : fmt::print("Rejected: {}.\n", verdict.reason);
-  }
+  });
   if (request.output_file) write_text(*request.output_file, document);
   if (!verdict.accepted) throw Rejected();
 }

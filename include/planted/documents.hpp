@@ -26,8 +26,17 @@ namespace planted {
 constexpr std::array<std::string_view, 3> names(Status /*tag*/) {
   return {"done", "time_limit", "cancelled"};
 }
-constexpr std::array<std::string_view, 3> names(Model /*tag*/) {
-  return {"auto", "symmetric", "general"};
+constexpr std::array<std::string_view, 4> names(Model /*tag*/) {
+  return {"auto", "symmetric", "general", "hypergraph"};
+}
+constexpr std::array<std::string_view, 3> names(SignificanceTest /*tag*/) {
+  return {"bound", "holdout", "permutation"};
+}
+constexpr std::array<std::string_view, 3> names(Null /*tag*/) {
+  return {"gaussian", "ranks", "degrees"};
+}
+constexpr std::array<std::string_view, 6> names(Ending /*tag*/) {
+  return {"count", "not_significant", "explained", "minor", "limit", "stopped"};
 }
 constexpr std::array<std::string_view, 2> names(Method /*tag*/) { return {"beam", "brute-force"}; }
 constexpr std::array<std::string_view, 3> names(Sign /*tag*/) {

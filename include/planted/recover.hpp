@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -28,14 +29,31 @@ enum class Contraction {
   last,       ///< Leaves the last mode free, as published.
 };
 
+/// How a p-value accounts for the search.
+enum class SignificanceTest {
+  bound,        ///< A union bound over everything that could have been found.
+  holdout,      ///< Searches one noisy copy of the data, and tests on another.
+  permutation,  ///< Repeats the search on shuffled copies.
+};
+
+/// What a p-value takes the noise to be. Every null has independent entries.
+enum class Null {
+  gaussian,  ///< Gaussian, with one variance.
+  ranks,     ///< Of any one law, once the slices are put on one scale.
+  degrees,   ///< Non-zeros fall at random, at rates that follow each index's total.
+};
+
 struct RecoverOptions {
-  /// Indices kept per mode: one number for all modes, or one each. Required; 1 <= k <= size.
+  /// Indices kept per mode: one number for all modes, or one each; 1 <= k <= size. If empty, they
+  /// are chosen for each component.
   std::vector<Index> k = {};
   Model model = Model::automatic;
   Method method = Method::beam;
-  int components = 1;
+  /// So many are listed, whatever their p-values. If absent, the significant ones are.
+  std::optional<int> components = {};
   Sign sign = Sign::any;
-  /// Standard deviation of the noise in an unsymmetrised entry; estimated when absent.
+  /// Declares the noise Gaussian about zero, with this standard deviation in an unsymmetrised
+  /// entry. If absent, its level and its kind are judged from the data.
   std::optional<double> sigma = {};
   std::uint64_t seed = 0;
 
@@ -49,6 +67,15 @@ struct RecoverOptions {
   /// Brute force only. Symmetric data always uses Contraction::symmetric.
   Contraction contraction = Contraction::symmetric;
 
+  double alpha = 0.05;  ///< A component is significant if its p-value is at most this.
+  SignificanceTest test = SignificanceTest::bound;
+  int permutations = 99;  ///< Shuffled copies, for that test; 1 / (permutations + 1) <= alpha.
+
+  // Lists of modes, in which all_indices stands for every mode.
+  std::vector<Index> nonnegative = {};  ///< Beam only. No weight in these is negative.
+  std::vector<Index> center = {};       ///< Every fibre along these is first given mean zero.
+  std::vector<Index> scale = {};        ///< Every slice of these is first given mean square one.
+
   Control control = {};
 };
 
@@ -60,22 +87,51 @@ struct Search {
   double log10_candidates = 0;  ///< Size of the space searched.
 };
 
+struct Significance {
+  double log_p_value = 0;  ///< Natural logarithm; at most 0.
+  Null null = Null::gaussian;
+  /// The p-value is a theorem under its null. Otherwise it is calibrated, by simulation.
+  bool proved = false;
+
+  [[nodiscard]] double p_value() const { return std::exp(log_p_value); }
+};
+
 struct Component : Spike {
-  std::optional<Search> search;  ///< Brute force only.
+  std::optional<Search> search = {};  ///< Brute force only.
+  Significance significance = {};
+  /// Of the observed sum of squares about the offset, beyond what the components before explain.
+  double variance_share = 0;
+};
+
+/// Why no further component is listed.
+enum class Ending {
+  count,            ///< The options gave the number.
+  not_significant,  ///< The best further one could be noise.
+  explained,        ///< Only rounding error is left, or no index is free.
+  minor,            ///< What is left is not noise, but the next component explains little of it.
+  limit,            ///< There are as many as are ever listed unasked.
+  stopped,          ///< By the time limit, or by cancellation.
 };
 
 struct RecoverResult {
   Status status = Status::done;
-  /// In the order found. A beam component's strength is measured after subtracting those before it.
+  /// The beam lists the strongest first; brute force lists them in the order found.
   std::vector<Component> components;
   Shape shape;
-  /// The options as used: the model is decided, and k and t have one entry per factor.
+  /// The options as used: the model is decided, and k and t, if given, have one entry per factor.
   RecoverOptions settings;
-  double sigma = 0;  ///< Given or estimated. The estimate is 0 when most entries are.
+  double sigma = 0;  ///< Given or estimated. The estimate is 0 when most entries are equal.
   double seconds = 0;
+
+  double offset = 0;          ///< A constant that is fitted beside the components.
+  Index missing = 0;          ///< Entries that are NaN.
+  bool model_chosen = false;  ///< The data decided the model, and not the options or the shape.
+  Ending ending = Ending::count;
+  std::optional<Significance> next = {};  ///< Of the best component that was left out.
 };
 
-/// Finds sparse rank-one components in an array of order 2 to 6. Throws InputError.
-[[nodiscard]] RecoverResult recover(const TensorView& tensor, const RecoverOptions& options);
+/// Finds sparse rank-one components in an array of order 2 to 6, in which NaN is a missing entry.
+/// Throws InputError.
+[[nodiscard]] RecoverResult recover(const TensorView& tensor, const RecoverOptions& options = {});
 
 }  // namespace planted

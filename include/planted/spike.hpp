@@ -7,9 +7,10 @@
 namespace planted {
 
 enum class Model {
-  automatic,  ///< Symmetric for one sparsity on a cube, otherwise general.
-  symmetric,  ///< strength * x (x) ... (x) x, with one sparse vector x.
-  general,    ///< strength * x_1 (x) ... (x) x_p, with one sparse vector per mode.
+  automatic,   ///< On a cube, symmetric for one k and chosen from the data for none; else general.
+  symmetric,   ///< strength * x (x) ... (x) x, with one sparse vector x.
+  general,     ///< strength * x_1 (x) ... (x) x_p, with one sparse vector per mode.
+  hypergraph,  ///< A set of nodes with more edges among them than their degrees explain.
 };
 
 /// As a sparsity, leaves its mode dense.

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "cluster/posterior.hpp"
+#include "core/distributions.hpp"
 
 namespace planted {
 namespace {

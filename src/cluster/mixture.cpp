@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/distributions.hpp"
 #include "core/require.hpp"
 
 namespace planted {
@@ -39,11 +40,6 @@ void check_model(const MixtureModel& model) {
 }
 
 }  // namespace
-
-double log_gamma(double value) {
-  int sign = 0;
-  return lgamma_r(value, &sign);
-}
 
 Tails Tails::gaussian(Index width) {
   const auto exponent =

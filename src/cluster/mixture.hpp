@@ -20,9 +20,6 @@ constexpr bool shares_form(Covariance family) {
   return family != Covariance::diagonal && family != Covariance::full;
 }
 
-/// std::lgamma writes to a global, so threads cannot share it.
-double log_gamma(double value);
-
 /// Student's density, (1 + distance^2 / freedom)^-exponent. A whole exponent lets the kernels
 /// multiply in place of taking logarithms, and a large one stands for the Gaussian.
 class Tails {

@@ -16,7 +16,10 @@ enum class Purpose : std::uint32_t {
   starts,
   sample,
   points,
-  planted_clusters
+  planted_clusters,
+  shuffle,
+  planted_edges,
+  planted_samples
 };
 
 struct RandomKey {

@@ -43,7 +43,7 @@ Json settings_json(const RecoverOptions& options) {
   Json settings{{"model", name_of(options.model)},
                 {"method", name_of(options.method)},
                 {"k", options.k},
-                {"components", options.components},
+                {"components", or_null(options.components)},
                 {"sign", name_of(options.sign)},
                 {"sigma", or_null(options.sigma)},
                 {"seed", options.seed},

@@ -88,7 +88,7 @@ void brute_force(Residual& residual, const SpikeProblem& problem, Monitor& monit
   const Copy second{.residual = &residual, .split = first.split, .side = -1};
   const Gradient unsplit = gradient_of(residual);
 
-  for (int left = options.components; left > 0; --left) {
+  for (int left = options.components.value_or(1); left > 0; --left) {
     monitor.share_time(left);
     if (!result.components.empty()) {
       if (monitor.should_stop()) return;

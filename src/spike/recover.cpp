@@ -6,45 +6,21 @@
 #include "spike/beam_method.hpp"
 #include "spike/brute_force.hpp"
 #include "spike/problem.hpp"
+#include "spike/settings.hpp"
 #include "tensor/noise_level.hpp"
 #include "tensor/residual.hpp"
 
 namespace planted {
 namespace {
 
-constexpr int most_components = 10000;
-constexpr double most_effort = 1000;
-
-void check_method_options(const RecoverOptions& options, const SpikeProblem& problem) {
-  if (options.method == Method::beam) {
-    require(options.t.empty() && options.split && options.contraction == Contraction::symmetric,
-            "t, the split and the contraction belong to the brute-force method, not the beam");
-    require(options.effort > 0 && options.effort <= most_effort,
-            "effort is {}; it must be above 0 and at most {}", options.effort, most_effort);
-    return;
-  }
-  require(options.effort == 1, "effort belongs to the beam; brute force works harder at larger t");
-  require(problem.symmetric() || options.contraction == Contraction::symmetric,
-          "the general model has no choice of contraction");
-  for (int factor = 0; factor < problem.factors(); ++factor) {
-    require(problem.k[factor] <= problem.sizes[factor] / options.components,
-            "brute force finds disjoint supports, and {} of size {} do not fit in a mode of {}",
-            options.components, problem.k[factor], problem.sizes[factor]);
-  }
-}
-
 /// Checks the options, and fills in what they leave open.
 SpikeProblem settle(const Shape& shape, RecoverOptions& options) {
   SpikeProblem problem = make_problem(shape, options.k, options.model);
-  require(options.components >= 1 && options.components <= most_components,
-          "components is {}; it must be between 1 and {}", options.components, most_components);
-  require(!options.sigma || (*options.sigma > 0 && *options.sigma <= 1e280),
-          "sigma is {}; it must be above 0 and at most 1e280", options.sigma.value_or(0));
+  settle_common(shape, options);
+  if (!options.components) options.components = 1;
   require(options.sign != Sign::negative || problem.strength_has_sign(),
           "only the symmetric model at even order has negative strengths; here the weights carry "
           "the sign");
-  check_method_options(options, problem);
-
   if (problem.strength_has_sign() && options.sign != Sign::any) {
     problem.sign = options.sign == Sign::positive ? 1 : -1;
   }

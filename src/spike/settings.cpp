@@ -1,0 +1,73 @@
+#include "spike/settings.hpp"
+
+#include <algorithm>
+
+#include "core/require.hpp"
+#include "tensor/geometry.hpp"
+
+namespace planted {
+namespace {
+
+void settle_modes(std::string_view name, std::vector<Index>& modes, Index order) {
+  if (std::ranges::count(modes, all_indices) > 0) modes = every_index(order);
+  for (const Index mode : modes) {
+    require(mode >= 0 && mode < order, "{} names mode {}, but the modes are 0 to {}", name, mode,
+            order - 1);
+  }
+  std::ranges::sort(modes);
+  modes.erase(std::ranges::unique(modes).begin(), modes.end());
+}
+
+void check_method(const RecoverOptions& options) {
+  constexpr double most_effort = 1000;
+  if (options.method == Method::beam) {
+    require(options.t.empty() && options.split && options.contraction == Contraction::symmetric,
+            "t, the split and the contraction belong to the brute-force method, not the beam");
+    require(options.effort > 0 && options.effort <= most_effort,
+            "effort is {}; it must be above 0 and at most {}", options.effort, most_effort);
+    return;
+  }
+  require(!options.k.empty(), "brute force needs k, the number of indices to keep per mode");
+  require(options.effort == 1, "effort belongs to the beam; brute force works harder at larger t");
+  require(options.nonnegative.empty(), "non-negative modes belong to the beam, not brute force");
+  require(options.test != SignificanceTest::permutation,
+          "the permutation test belongs to the beam, not brute force");
+  require(options.test != SignificanceTest::holdout || options.split,
+          "brute force's hold-out test needs the split");
+}
+
+void check_test(const RecoverOptions& options) {
+  constexpr int most_permutations = 1'000'000;
+  require(options.alpha > 0 && options.alpha < 1, "alpha is {}; it must be above 0 and below 1",
+          options.alpha);
+  if (options.test != SignificanceTest::permutation) {
+    require(options.permutations == RecoverOptions().permutations,
+            "the number of permutations belongs to the permutation test");
+    return;
+  }
+  require(options.permutations >= 1 && options.permutations <= most_permutations,
+          "permutations is {}; it must be between 1 and {}", options.permutations,
+          most_permutations);
+  require(options.components || 1.0 / (options.permutations + 1) <= options.alpha,
+          "{} permutations can give no p-value as low as alpha, {}", options.permutations,
+          options.alpha);
+}
+
+}  // namespace
+
+void settle_common(const Shape& shape, RecoverOptions& options) {
+  constexpr int most_components = 10000;
+  options.control.on_progress = {};
+  const int components = options.components.value_or(1);
+  require(components >= 1 && components <= most_components,
+          "components is {}; it must be between 1 and {}", components, most_components);
+  require(!options.sigma || (*options.sigma > 0 && *options.sigma <= 1e280),
+          "sigma is {}; it must be above 0 and at most 1e280", options.sigma.value_or(0));
+  check_method(options);
+  check_test(options);
+  settle_modes("nonnegative", options.nonnegative, std::ssize(shape));
+  settle_modes("center", options.center, std::ssize(shape));
+  settle_modes("scale", options.scale, std::ssize(shape));
+}
+
+}  // namespace planted
