@@ -8,6 +8,7 @@ add_executable(planted_cli
   outputs.cpp
   predict.cpp
   recover.cpp
+  recover_summary.cpp
   simulate.cpp
   simulate_mixture.cpp
   sos.cpp

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <sstream>
 
 #include "terminal.hpp"
 
@@ -14,10 +13,6 @@ namespace {
 
 constexpr std::size_t most_listed_clusters = 20;
 constexpr std::size_t most_listed_columns = 6;
-
-std::string counted(Index count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::string describe_ending(Status status, double seconds) {
   if (status == Status::done) return fmt::format("in {}", describe_duration(seconds));
@@ -93,18 +88,6 @@ void print_model(const ClusterResult& result) {
 }
 
 }  // namespace
-
-void print_wrapped(const std::string& text) {
-  constexpr std::size_t line_length = 96;
-  std::istringstream words(printable(text));
-  std::size_t used = 0;
-  for (std::string word; words >> word; used += word.size() + 1) {
-    if (used > 0) fmt::print("{}", used + word.size() > line_length ? '\n' : ' ');
-    if (used + word.size() > line_length) used = 0;
-    fmt::print("{}", word);
-  }
-  fmt::print("\n");
-}
 
 void print_clustering(const ClusterResult& result, const Naming& naming) {
   fmt::print("Found {} and {} {}.\n", counted(result.partition.k(), "cluster"),

@@ -12,6 +12,7 @@
 #include "planted/documents.hpp"
 #include "planted/files.hpp"
 #include "planted/score.hpp"
+#include "recover_summary.hpp"
 #include "summary.hpp"
 #include "terminal.hpp"
 
@@ -20,6 +21,7 @@ namespace {
 
 struct Request {
   std::string file;
+  std::vector<std::string> name_files;
   std::optional<std::string> truth_file;
   std::optional<std::string> output_file;
   RecoverOptions options;
@@ -27,13 +29,20 @@ struct Request {
 };
 
 void run(Request& request) {
-  check_outputs({request.output_file}, {request.file, request.truth_file});
+  OptionalPaths inputs{request.file, request.truth_file};
+  inputs.insert(inputs.end(), request.name_files.begin(), request.name_files.end());
+  check_outputs({request.output_file}, inputs);
   const Stopwatch reading;
   const Tensor tensor = read_npy(request.file);
   std::optional<Truth> truth;
   if (request.truth_file) {
     truth = read_truth(*request.truth_file);
     check_truth(*truth, tensor.view.shape);
+  }
+  std::vector<ModeNames> names;
+  if (!request.name_files.empty()) {
+    const std::vector<std::filesystem::path> paths(request.name_files.begin(), request.name_files.end());
+    names = read_names(paths, tensor.view.shape);
   }
   const double read_seconds = reading.seconds();
 
@@ -43,12 +52,29 @@ void run(Request& request) {
   }();
   const auto scored = truth ? std::optional(score(result, *truth)) : std::nullopt;
 
-  const std::string document = to_json(result, read_seconds, scored);
+  const std::string document = to_json(result, read_seconds, scored, names);
   show(document, request.display, [&] {
-    print_recovery(request.file, result);
+    print_recovery(request.file, result, names);
     if (scored) print_score(*scored);
   });
   if (request.output_file) write_text(*request.output_file, document);
+}
+
+void add_structure_options(CLI::App& command, RecoverOptions& options) {
+  const auto add_modes = [&](const std::string& name, std::vector<Index>& modes, const std::string& help) {
+    add_counts(command, name, modes, help)->type_name("MODE[,MODE...]")->group("Structure");
+  };
+  add_modes("--nonnegative", options.nonnegative, "Modes with no negative weight, from 0, or all");
+  add_modes("--center", options.center, "First subtract the mean across these modes");
+  add_modes("--scale", options.scale, "First give each slice of these modes mean square 1");
+}
+
+void add_test_options(CLI::App& command, RecoverOptions& options) {
+  const std::string group = "Significance";
+  add_number(command, "--alpha", options.alpha, "Largest p-value that is listed unasked")->capture_default_str()->group(group);
+  add_choice(command, "--test", options.test, "How the p-value accounts for the search")->group(group);
+  add_integer(command, "--permutations", options.permutations, "Shuffled copies to search")->default_str(std::to_string(options.permutations))->group(group);
+  add_number(command, "--sigma", options.sigma, "Declare the noise Gaussian about 0, at this level")->group(group);
 }
 
 void add_method_options(CLI::App& command, RecoverOptions& options) {
@@ -79,19 +105,20 @@ void add_recover(CLI::App& app) {
   RecoverOptions& options = request->options;
   command.add_option("FILE", request->file, "A .npy array of float32 or float64, of order 2 to 6")
       ->required();
-  add_counts(command, "-k,--k", options.k, "Indices to keep: 12, or per mode 12,8,6 or 12,all,all")
-      ->required();
-  add_integer(command, "--components", options.components, "How many to find")->default_str("1");
-  add_choice(command, "--model", options.model, "auto is symmetric for one k on a cube");
+  add_counts(command, "-k,--k", options.k, "Indices to keep: 12, or 12,8,6 or 12,all,all (default: chosen)");
+  add_integer(command, "--components", options.components, "How many to list (default: the significant ones)");
+  add_choice(command, "--model", options.model, "On a cube, auto is symmetric for one k, and chosen for none");
   add_choice(command, "--method", options.method, "brute-force is Choo and d'Orsi's algorithm");
   add_choice(command, "--sign", options.sign,
              "Of the strength, for a symmetric model of even order");
-  add_number(command, "--sigma", options.sigma, "Noise level of one entry (default: estimated)");
+  command.add_option("--names", request->name_files, "Names of the indices: JSON, CSV, or a list per mode")->type_name("FILE")->allow_extra_args(false);
   command.add_option("--truth", request->truth_file, "Score against a truth file from `simulate`")
       ->type_name("FILE");
   add_output(command, request->output_file);
   add_time_limit(command, options.control);
   add_common(command, options.seed, options.control, request->display);
+  add_structure_options(command, options);
+  add_test_options(command, options);
   add_method_options(command, options);
   command.callback([request] { run(*request); });
 }

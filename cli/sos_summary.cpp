@@ -15,10 +15,6 @@ constexpr std::size_t longest_claim_shown = 160;
 constexpr std::size_t most_points_shown = 8;
 constexpr std::size_t most_coordinates_shown = 10;
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 /// Exactly: as a decimal where a short one will do, and otherwise as a fraction.
 std::string bound_text(const Rational& bound) {
   const std::string decimal = fmt::format("{:.15g}", bound.rounded(1) + 0.0);

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numeric>
 #include <string>
+#include <utility>
 
 #include "planted/documents.hpp"
 #include "terminal.hpp"
@@ -16,20 +17,21 @@ namespace {
 
 constexpr std::size_t entries_per_line = 12;
 constexpr std::size_t most_entries = 3 * entries_per_line;
+constexpr std::size_t most_named_entries = 20;
 
 /// The places of the heaviest weights, in ascending order.
-std::vector<std::size_t> places_to_show(const Factor& factor) {
+std::vector<std::size_t> places_to_show(const Factor& factor, std::size_t most) {
   std::vector<std::size_t> places(factor.support.size());
   std::iota(places.begin(), places.end(), 0);
   std::ranges::stable_sort(places, {},
                            [&](std::size_t place) { return -std::abs(factor.weights[place]); });
-  places.resize(std::min(places.size(), most_entries));
+  places.resize(std::min(places.size(), most));
   std::ranges::sort(places);
   return places;
 }
 
-void print_factor(const std::string& label, const Factor& factor) {
-  const std::vector<std::size_t> places = places_to_show(factor);
+void print_numbered(const std::string& label, const Factor& factor) {
+  const std::vector<std::size_t> places = places_to_show(factor, most_entries);
   const std::size_t width =
       std::max<std::size_t>(5, fmt::formatted_size("{}", factor.support.back()));
   for (std::size_t first = 0; first < places.size(); first += entries_per_line) {
@@ -42,63 +44,42 @@ void print_factor(const std::string& label, const Factor& factor) {
     fmt::print("  {}index {}\n  {}weight{}\n", label, indices, std::string(label.size(), ' '),
                weights);
   }
-  if (places.size() < factor.support.size()) {
-    fmt::print("  {}and {} lighter indices, which --json lists\n", label,
-               factor.support.size() - places.size());
-  }
 }
 
-void print_spike(std::string_view kind, std::size_t number, const Spike& spike, double sigma) {
-  fmt::print("\n{} {}: strength {:.4g}", kind, number, spike.strength);
-  if (sigma > 0) fmt::print(" ({:.3g} x the noise level)", std::abs(spike.strength) / sigma);
-  fmt::print("\n");
-  for (std::size_t mode = 0; mode < spike.modes.size(); ++mode) {
-    print_factor(spike.modes.size() == 1 ? "" : fmt::format("mode {} ", mode), spike.modes[mode]);
+/// Heaviest first, and fewer, since names take more room.
+void print_named(const std::string& label, const Factor& factor, std::span<const std::string> names) {
+  constexpr std::size_t line_length = 96;
+  std::vector<std::size_t> places = places_to_show(factor, most_named_entries);
+  std::ranges::stable_sort(places, {}, [&](std::size_t place) { return -std::abs(factor.weights[place]); });
+  std::string line = fmt::format("  {}({} of {}):", label, factor.support.size(), names.size());
+  for (const std::size_t place : places) {
+    const Index index = factor.support[place];
+    const std::string entry = fmt::format(" {:+.2f} {} [{}]{}", factor.weights[place], printable(names[index]), index, place == places.back() ? "" : ",");
+    if (line.size() + entry.size() > line_length) fmt::print("{}\n", std::exchange(line, "   "));
+    line += entry;
   }
-}
-
-void print_search(const Search& search) {
-  std::vector<std::string> modes;
-  for (const Factor& factor : search.modes) {
-    std::vector<std::string> picks(factor.support.size());
-    for (std::size_t at = 0; at < factor.support.size(); ++at) {
-      picks[at] = fmt::format("{}{}", factor.weights[at] < 0 ? '-' : '+', factor.support[at]);
-    }
-    modes.push_back(fmt::format("{}", fmt::join(picks, " ")));
-  }
-  fmt::print("  search [{}], value {:.4g}: {} 10^{:.1f} candidates\n", fmt::join(modes, " | "),
-             search.value, search.exact ? "exact over" : "not exact, stopped early among",
-             search.log10_candidates);
-}
-
-void print_method(const RecoverResult& result) {
-  const RecoverOptions& settings = result.settings;
-  fmt::print("method {}", name_of(settings.method));
-  if (settings.method == Method::brute_force) {
-    fmt::print(", t = {}{}", fmt::join(settings.t, ","), settings.split ? "" : ", no split");
-  }
-  fmt::print("; noise level {:.4g} ({}); {}\n", result.sigma,
-             settings.sigma ? "given" : "estimated", describe_duration(result.seconds));
+  fmt::print("{}\n", line);
 }
 
 }  // namespace
 
-void print_recovery(std::string_view file, const RecoverResult& result) {
-  fmt::print("{}: {}, {} model, k = {}\n", printable(file), fmt::join(result.shape, " x "),
-             name_of(result.settings.model), fmt::join(result.settings.k, ","));
-  print_method(result);
-  for (std::size_t number = 0; number < result.components.size(); ++number) {
-    const Component& component = result.components[number];
-    print_spike("component", number, component, result.sigma);
-    if (component.search) print_search(*component.search);
-  }
-  if (result.status != Status::done) {
-    fmt::print(
-        "\n{}: {}.\n", result.status == Status::cancelled ? "Interrupted" : "Out of time",
-        result.components.empty() ? "nothing had been found yet" : "this is the best found so far");
-  }
-  if (!result.components.empty()) {
-    fmt::print("\nNot tested for significance: pure noise also has a best component.\n");
+void print_spike(std::string_view kind, std::size_t number, const Spike& spike, double sigma) {
+  fmt::print("\n{} {}: strength {:.4g}", kind, number, spike.strength);
+  if (sigma > 0) fmt::print(" ({:.3g} x the noise level)", std::abs(spike.strength) / sigma);
+}
+
+void print_factors(const Spike& spike, std::span<const ModeNames> names) {
+  for (std::size_t mode = 0; mode < spike.modes.size(); ++mode) {
+    const Factor& factor = spike.modes[mode];
+    const ModeNames unnamed;
+    const ModeNames& named = mode < names.size() ? names[mode] : unnamed;
+    std::string label = spike.modes.size() == 1 ? "" : fmt::format("mode {} ", mode);
+    if (!named.mode.empty()) label = printable(named.mode) + ' ';
+    named.indices.empty() ? print_numbered(label, factor) : print_named(label, factor, named.indices);
+    const std::size_t shown = named.indices.empty() ? most_entries : most_named_entries;
+    if (shown < factor.support.size()) {
+      fmt::print("    and {} lighter, which --json lists\n", factor.support.size() - shown);
+    }
   }
 }
 
@@ -125,6 +106,8 @@ void print_simulation(std::string_view file, std::string_view truth_file,
              settings.sigma, printable(truth_file));
   for (std::size_t number = 0; number < simulated.truth.components.size(); ++number) {
     print_spike("spike", number, simulated.truth.components[number], settings.sigma);
+    fmt::print("\n");
+    print_factors(simulated.truth.components[number]);
   }
 }
 

@@ -1,15 +1,18 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
-#include "planted/recover.hpp"
+#include "planted/names.hpp"
 #include "planted/score.hpp"
 #include "planted/simulate.hpp"
 
-// What the commands print for a reader.
+// Spikes, as a reader sees them.
 namespace planted::cli {
 
-void print_recovery(std::string_view file, const RecoverResult& result);
+/// Leaves the line open.
+void print_spike(std::string_view kind, std::size_t number, const Spike& spike, double sigma);
+void print_factors(const Spike& spike, std::span<const ModeNames> names = {});
 void print_score(const Score& score);
 void print_simulation(std::string_view file, std::string_view truth_file,
                       const SimulatedTensor& simulated);

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <csignal>
 #include <cstdio>
+#include <sstream>
 #include <cstdlib>
 #include <ctime>
 
@@ -89,6 +90,18 @@ std::string printable(std::string_view text) {
   std::string safe(text);
   std::ranges::transform(safe, safe.begin(), printable_character);
   return safe;
+}
+
+void print_wrapped(const std::string& text) {
+  constexpr std::size_t line_length = 96;
+  std::istringstream words(printable(text));
+  std::size_t used = 0;
+  for (std::string word; words >> word; used += word.size() + 1) {
+    if (used > 0) fmt::print("{}", used + word.size() > line_length ? '\n' : ' ');
+    if (used + word.size() > line_length) used = 0;
+    fmt::print("{}", word);
+  }
+  fmt::print("\n");
 }
 
 std::string describe_duration(double seconds) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <concepts>
 #include <string>
 #include <string_view>
 
@@ -48,6 +49,14 @@ void print_notice(std::string_view message) noexcept;
 
 /// With control characters replaced, so that a file name cannot drive the terminal.
 std::string printable(std::string_view text);
+
+/// A paragraph that may hold users' names.
+void print_wrapped(const std::string& text);
+
+/// "1 cluster", "2 clusters".
+std::string counted(std::integral auto count, std::string_view noun) {
+  return std::to_string(count) + ' ' + std::string(noun) + (count == 1 ? "" : "s");
+}
 
 /// "0.042 s", "12 minutes", "3.5 hours".
 std::string describe_duration(double seconds);

@@ -3,9 +3,11 @@
 #include <array>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "planted/names.hpp"
 #include "planted/recover.hpp"
 #include "planted/score.hpp"
 #include "planted/simulate.hpp"
@@ -14,7 +16,7 @@
 namespace planted {
 
 [[nodiscard]] std::string to_json(const RecoverResult& result, double read_seconds = 0,
-                                  const std::optional<Score>& score = {});
+                                  const std::optional<Score>& score = {}, std::span<const ModeNames> names = {});
 
 /// The truth, with the settings that made it.
 [[nodiscard]] std::string to_json(const SimulatedTensor& simulated);

@@ -126,6 +126,10 @@ struct RecoverResult {
   double offset = 0;          ///< A constant that is fitted beside the components.
   Index missing = 0;          ///< Entries that are NaN.
   bool model_chosen = false;  ///< The data decided the model, and not the options or the shape.
+  /// Low-rank structure makes up much of a typical entry, so the fit is plain least squares.
+  bool structured = false;
+  /// The noise is irregular, so the fit evens out the slices' scales and draws outliers in.
+  bool robust_fit = false;
   Ending ending = Ending::count;
   std::optional<Significance> next = {};  ///< Of the best component that was left out.
 };

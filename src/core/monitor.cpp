@@ -42,7 +42,7 @@ bool Monitor::should_stop() {
 
 void Monitor::throw_if_cancelled() {
   report_if_due(seconds());
-  if (cancelled_) throw Cancelled();
+  if (cancelled_ && !finishing_) throw Cancelled();
 }
 
 Status Monitor::status() const {

@@ -29,6 +29,8 @@ class Monitor {
   [[nodiscard]] bool should_stop();
   /// For work that any answer needs, which a time limit therefore does not stop.
   void throw_if_cancelled();
+  /// From now on throw_if_cancelled does not throw, so that what has been found can be reported.
+  void finish_regardless() { finishing_ = true; }
 
   [[nodiscard]] bool cancelled() const { return cancelled_; }
   [[nodiscard]] Status status() const;
@@ -46,6 +48,7 @@ class Monitor {
   std::atomic<double> work_done_ = 0;
   std::atomic<double> next_report_ = 0;
   std::atomic<bool> cancelled_ = false;
+  std::atomic<bool> finishing_ = false;
   std::atomic<bool> timed_out_ = false;
   std::mutex reporting_;
 };

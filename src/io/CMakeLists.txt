@@ -6,6 +6,7 @@ planted_layer(io ON cluster spike SOURCES
   file_access.cpp
   labels.cpp
   mixture_truth.cpp
+  names.cpp
   npy.cpp
   records.cpp
   sos_documents.cpp

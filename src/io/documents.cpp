@@ -16,38 +16,72 @@ Json heading(std::string_view format, Status status, const Shape& shape) {
           {"shape", shape}};
 }
 
-Json spike_json(const Spike& spike) {
+/// A single factor takes the first mode's names.
+Json names_json(const Factor& factor, std::size_t mode, std::span<const ModeNames> names) {
+  if (mode >= names.size() || names[mode].indices.empty()) return {};
+  Json list = Json::array();
+  for (const Index index : factor.support) list.push_back(names[mode].indices.at(index));
+  return list;
+}
+
+Json spike_json(const Spike& spike, std::span<const ModeNames> names = {}) {
   Json modes = Json::array();
   for (const Factor& factor : spike.modes) {
+    const Json named = names_json(factor, modes.size(), names);
     modes.push_back({{"support", factor.support}, {"weights", factor.weights}});
+    if (!named.is_null()) modes.back()["names"] = named;
   }
   return {{"strength", spike.strength}, {"modes", modes}};
 }
 
-Json search_json(const Search& search) {
+Json significance_json(const Significance& significance) {
+  return {{"p_value", significance.p_value()},
+          {"log_p_value", significance.log_p_value},
+          {"null", name_of(significance.null)},
+          {"p_value_is", significance.proved ? "proved" : "calibrated"}};
+}
+
+Json search_json(const Search& search, std::span<const ModeNames> names) {
   Json supports = Json::array();
   Json signs = Json::array();
+  Json named = Json::array();
   for (const Factor& factor : search.modes) {
+    named.push_back(names_json(factor, named.size(), names));
     supports.push_back(factor.support);
     signs.push_back(std::vector<int>(factor.weights.begin(), factor.weights.end()));
   }
   const bool symmetric = search.modes.size() == 1;
-  return {{"support", symmetric ? supports[0] : supports},
+  Json entry{{"support", symmetric ? supports[0] : supports},
           {"signs", symmetric ? signs[0] : signs},
           {"value", search.value},
           {"exact", search.exact},
           {"log10_candidates", search.log10_candidates}};
+  if (!names.empty()) entry["names"] = symmetric ? named[0] : named;
+  return entry;
+}
+
+Json component_json(const Component& component, std::span<const ModeNames> names) {
+  Json entry{{"strength", component.strength}};
+  entry.update(significance_json(component.significance));
+  entry["variance_share"] = component.variance_share;
+  entry["k"] = Json::array();
+  for (const Factor& factor : component.modes) entry["k"].push_back(factor.support.size());
+  entry.update(spike_json(component, names));
+  if (component.search) entry["search"] = search_json(*component.search, names);
+  return entry;
 }
 
 Json settings_json(const RecoverOptions& options) {
   Json settings{{"model", name_of(options.model)},
                 {"method", name_of(options.method)},
-                {"k", options.k},
+                {"k", options.k.empty() ? Json() : Json(options.k)},
                 {"components", or_null(options.components)},
                 {"sign", name_of(options.sign)},
                 {"sigma", or_null(options.sigma)},
+{"alpha", options.alpha}, {"test", name_of(options.test)}, {"nonnegative", options.nonnegative}, {"center", options.center}, {"scale", options.scale},
                 {"seed", options.seed},
                 {"time_limit", options.control.time_limit}};
+  if (options.test == SignificanceTest::permutation) settings["permutations"] = options.permutations;
   if (options.method == Method::beam) {
     settings["effort"] = options.effort;
   } else {
@@ -84,16 +118,24 @@ Truth parse_truth(const ReadJson& document) {
 }  // namespace
 
 std::string to_json(const RecoverResult& result, double read_seconds,
-                    const std::optional<Score>& score) {
+                    const std::optional<Score>& score, std::span<const ModeNames> names) {
   Json document = heading(recover_format, result.status, result.shape);
   document["settings"] = settings_json(result.settings);
+  document["chosen"] = {{"model", result.model_chosen},
+                        {"k", result.settings.k.empty()},
+                        {"components", !result.settings.components}};
+  for (const ModeNames& mode : names) document["mode_names"].push_back(mode.mode);
   document["sigma"] = result.sigma;
+  document["offset"] = result.offset;
+  document["missing"] = result.missing;
+  document["structured"] = result.structured;
+  document["robust_fit"] = result.robust_fit;
   document["components"] = Json::array();
   for (const Component& component : result.components) {
-    Json entry = spike_json(component);
-    if (component.search) entry["search"] = search_json(*component.search);
-    document["components"].push_back(entry);
+    document["components"].push_back(component_json(component, names));
   }
+  document["ending"] = name_of(result.ending);
+  document["next"] = result.next ? significance_json(*result.next) : Json();
   if (score) document["score"] = score_json(*score);
   document["seconds"] = {{"read", read_seconds}, {"solve", result.seconds}};
   return document.dump(2) + '\n';

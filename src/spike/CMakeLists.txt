@@ -4,6 +4,8 @@ planted_layer(spike ON tensor SOURCES
   beam_plan.cpp
   beam_stages.cpp
   brute_force.cpp
+  decomposer.cpp
+  evidence.cpp
   exact_general.cpp
   exact_search.cpp
   exact_symmetric.cpp
@@ -12,10 +14,19 @@ planted_layer(spike ON tensor SOURCES
   overlap.cpp
   power.cpp
   problem.cpp
+  pursuit.cpp
   recover.cpp
+  refit.cpp
+  resampling.cpp
   score.cpp
   settings.cpp
+  shares.cpp
   simulate.cpp
+  size_search.cpp
+  sizes.cpp
   spectral.cpp
+  tail_bounds.cpp
+  unmixing.cpp
   walk.cpp
-  weights.cpp)
+  weights.cpp
+  workspace.cpp)

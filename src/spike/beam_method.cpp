@@ -15,22 +15,6 @@
 namespace planted {
 namespace {
 
-std::unique_ptr<Table> byte_table(const Residual& residual, const SpikeProblem& problem,
-                                  Monitor& monitor) {
-  if (problem.symmetric()) return std::make_unique<SymmetricTable>(residual, monitor);
-  return std::make_unique<GeneralTable>(residual, monitor);
-}
-
-/// The work of each stage. The first costs less than preparing the table, so that a strong signal
-/// returns at once, and all but the last add up to a fifth of the last.
-std::vector<double> stage_works(const SpikeProblem& problem, double effort) {
-  constexpr double growth = 6;
-  const double least = effort * std::max(3e5, problem.volume(problem.sizes) / 16);
-  std::vector<double> works{effort * default_work(problem)};
-  while (works.front() / growth >= least) works.insert(works.begin(), works.front() / growth);
-  return works;
-}
-
 /// Compares the leaders with Gaussian noise. This steers the search, and proves nothing.
 class Judge {
  public:
@@ -41,9 +25,8 @@ class Judge {
 
   /// How far the leaders stand above the union bounds on noise, in deviations.
   [[nodiscard]] double lead() const {
-    const int modes_per_factor = problem_->order / problem_->factors();
     double free_bound = std::sqrt(2 * problem_->log_supports());
-    for (const Index k : problem_->k) free_bound += std::sqrt(modes_per_factor * k);
+    for (const Index k : problem_->k) free_bound += std::sqrt(problem_->modes_per_factor() * k);
     return std::max(flat() - flat_bound(), free() - free_bound);
   }
 
@@ -133,6 +116,12 @@ Spike search_table(const Table& table, const Residual& residual, const SpikeProb
 }
 
 }  // namespace
+
+std::unique_ptr<Table> byte_table(const Residual& residual, const SpikeProblem& problem,
+                                  Monitor& monitor) {
+  if (problem.symmetric()) return std::make_unique<SymmetricTable>(residual, monitor);
+  return std::make_unique<GeneralTable>(residual, monitor);
+}
 
 Spike find_by_beam(const Residual& residual, const SpikeProblem& problem,
                    const BeamSettings& settings, Monitor& monitor) {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "core/monitor.hpp"
 #include "spike/problem.hpp"
 #include "tensor/residual.hpp"
+#include "tensor/table.hpp"
 
 namespace planted {
 
@@ -13,6 +15,8 @@ struct BeamSettings {
   double effort;
   std::uint64_t seed;
 };
+
+std::unique_ptr<Table> byte_table(const Residual& residual, const SpikeProblem& problem, Monitor& monitor);
 
 /// The best spike that the beam and its helper starts find in a measured residual, with its weights
 /// fitted on the array itself. The search widens in stages, and ends early on a spike that noise

@@ -161,6 +161,14 @@ double default_work(const SpikeProblem& problem) {
   return std::clamp(100 * std::exp(peak), 2e7, affordable);
 }
 
+std::vector<double> stage_works(const SpikeProblem& problem, double effort) {
+  constexpr double growth = 6;
+  const double least = effort * std::max(3e5, problem.volume(problem.sizes) / 16);
+  std::vector<double> works{effort * default_work(problem)};
+  while (works.front() / growth >= least) works.insert(works.begin(), works.front() / growth);
+  return works;
+}
+
 double power_round_work(const SpikeProblem& problem) {
   double work = 0;
   for (int factor = 0; factor < problem.factors(); ++factor) {

@@ -27,6 +27,10 @@ double beam_threshold(const SpikeProblem& problem, double work);
 /// The work that a search spends by default before it gives up.
 double default_work(const SpikeProblem& problem);
 
+/// The work of each stage. The first costs less than preparing the table, so that a strong signal
+/// returns at once, and all but the last add up to a fifth of the last.
+std::vector<double> stage_works(const SpikeProblem& problem, double effort);
+
 /// The work of one round of truncated power iteration.
 double power_round_work(const SpikeProblem& problem);
 

@@ -40,6 +40,7 @@ class BeamStages {
   BeamStages(const Table& table, const SpikeProblem& problem, std::uint64_t seed, Monitor& monitor);
 
   void run(double work, bool last);
+  void skip_spectral_start() { spectral_tried_ = true; }
 
   [[nodiscard]] const Table& table() const { return *table_; }
   [[nodiscard]] const Leader& flat() const { return flat_; }

@@ -4,8 +4,11 @@
 #include <numbers>
 #include <optional>
 
+#include "core/distributions.hpp"
+#include "core/require.hpp"
 #include "spike/beam_method.hpp"
 #include "spike/exact_search.hpp"
+#include "spike/settings.hpp"
 #include "spike/weights.hpp"
 
 namespace planted {
@@ -72,45 +75,108 @@ std::vector<Factor> read_supports(const Copy& copy, const SpikeProblem& problem,
   return supports;
 }
 
-}  // namespace
-
-void brute_force(Residual& residual, const SpikeProblem& problem, Monitor& monitor,
-                 RecoverResult& result) {
-  const RecoverOptions& options = result.settings;
-  SpikeProblem search = problem;
-  search.k = options.t;
-  std::optional<Split> split;
-  if (options.split) {
-    const int along = problem.symmetric() ? problem.order - 1 : search_order(search).back();
-    split.emplace(result.shape, problem.symmetric(), along, result.sigma, options.seed);
+/// Algorithm 2, on what earlier components have left.
+class LimitedSearch {
+ public:
+  LimitedSearch(const Residual& residual, const SpikeProblem& problem, const RecoverResult& result)
+      : residual_(&residual), problem_(&problem), options_(&result.settings), search_(problem) {
+    search_.k = options_->t;
+    if (!options_->split) return;
+    require(result.sigma > 0,
+            "most entries are equal, so the split has no noise level; give sigma, or do not split");
+    const int along = problem.symmetric() ? problem.order - 1 : search_order(search_).back();
+    split_.emplace(result.shape, problem.symmetric(), along, result.sigma, options_->seed);
   }
-  const Copy first{.residual = &residual, .split = split ? &*split : nullptr, .side = 1};
-  const Copy second{.residual = &residual, .split = first.split, .side = -1};
-  const Gradient unsplit = gradient_of(residual);
 
-  for (int left = options.components.value_or(1); left > 0; --left) {
-    monitor.share_time(left);
-    if (!result.components.empty()) {
-      if (monitor.should_stop()) return;
-      residual.erase(result.components.back().modes);
-      residual.measure(monitor);
-    }
-    auto [v, exact] = maximise(first, search, monitor);
-    if (v.strength < 0 && !problem.strength_has_sign()) negate(v.modes.back());
+  [[nodiscard]] Component find(Monitor& monitor) const {
+    const Gradient unsplit = gradient_of(*residual_);
+    auto [v, exact] = maximise(copy(1), search_, monitor);
+    if (v.strength < 0 && !problem_->strength_has_sign()) negate(v.modes.back());
 
     // Remark 9: weights by power iteration on the support, for the sign that the search found.
-    SpikeProblem fit = problem;
-    if (problem.strength_has_sign()) fit.sign = problem.direction_for(v.strength);
-    Spike spike = fit_weights(
-        unsplit, fit, read_supports(second, problem, v.modes, options.contraction), monitor);
-    make_canonical(spike, problem);
-    const double value = value_at(unsplit, v.modes) / std::sqrt(search.volume(search.k));
-    result.components.push_back(
-        {spike, Search{.modes = v.modes,
-                       .value = value,
-                       .exact = exact,
-                       .log10_candidates = search.log_candidates() / std::numbers::ln10}});
+    SpikeProblem fit = *problem_;
+    if (fit.strength_has_sign()) fit.sign = fit.direction_for(v.strength);
+    const auto supports = read_supports(copy(-1), fit, v.modes, options_->contraction);
+    return {fit_weights(unsplit, fit, supports, monitor),
+            Search{.modes = v.modes,
+                   .value = value_at(unsplit, v.modes) / length(),
+                   .exact = exact,
+                   .log10_candidates = search_.log_candidates() / std::numbers::ln10}};
   }
+
+  /// The maximiser was chosen without the second copy, where noise gives it a standard normal value.
+  [[nodiscard]] double held_out_value(const Search& search) const {
+    const double direction = copy(1).value(search.modes) < 0 ? -1 : 1;
+    return direction * copy(-1).value(search.modes) / length() / std::numbers::sqrt2 /
+           split_.value().sigma();
+  }
+
+ private:
+  [[nodiscard]] Copy copy(int side) const { return {residual_, split_ ? &*split_ : nullptr, side}; }
+  [[nodiscard]] double length() const { return std::sqrt(search_.volume(search_.k)); }
+
+  const Residual* residual_;
+  const SpikeProblem* problem_;
+  const RecoverOptions* options_;
+  SpikeProblem search_;
+  std::optional<Split> split_;
+};
+
+/// Why no further search is made, if none is.
+std::optional<Ending> reason_to_end(const Residual& residual, const SpikeProblem& problem, int found,
+                                    const RecoverOptions& options, Monitor& monitor) {
+  if (found == options.components) return Ending::count;
+  if (!options.components && found == most_automatic_components) return Ending::limit;
+  for (int factor = 0; factor < problem.factors(); ++factor) {
+    if (std::ssize(residual.remaining(factor)) < problem.k[factor]) return Ending::explained;
+  }
+  monitor.share_time(options.components ? *options.components - found : 1);
+  if (found > 0 && monitor.should_stop()) return Ending::stopped;
+  return {};
+}
+
+}  // namespace
+
+void brute_force(Decomposer& decomposer, Monitor& monitor, RecoverResult& result) {
+  RecoverOptions& options = result.settings;
+  const SpikeProblem problem = decomposer.models()[0];
+  if (decomposer.judge().symmetry().full) options.contraction = Contraction::symmetric;
+  const Workspace space = decomposer.workspace(false);
+  Residual residual(space.view());
+  residual.set_largest(decomposer.noise().largest);
+  const LimitedSearch limited(residual, problem, result);
+  const double split_sigma = result.sigma;
+
+  for (int found = 0;; ++found) {
+    if (const auto ending = reason_to_end(residual, problem, found, options, monitor)) {
+      result.ending = *ending;
+      break;
+    }
+    if (found > 0) residual.measure(monitor);
+    const Component component = limited.find(monitor);
+    if (monitor.cancelled()) monitor.finish_regardless();
+    Finding finding = decomposer.test(component);
+    finding.component.search = component.search;
+    Significance& significance = finding.component.significance;
+    if (options.test == SignificanceTest::holdout) {
+      require(significance.null == Null::gaussian,
+              "brute force's hold-out test needs Gaussian noise; give sigma to declare it so");
+      significance.log_p_value =
+          std::min(0.0, log_normal_tail(limited.held_out_value(component.search.value())) +
+                            std::log(options.components.value_or(found + 1)));
+    }
+    if (!options.components && significance.log_p_value > std::log(options.alpha)) {
+      result.next = significance;
+      result.ending = monitor.should_stop() ? Ending::stopped : Ending::not_significant;
+      break;
+    }
+    decomposer.accept(finding, Supports::kept);
+    decomposer.report(result, false);
+    residual.erase(component.modes);
+  }
+  monitor.finish_regardless();
+  decomposer.report(result, true);
+  result.sigma = split_sigma;
 }
 
 }  // namespace planted

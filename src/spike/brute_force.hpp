@@ -2,14 +2,12 @@
 
 #include "core/monitor.hpp"
 #include "planted/recover.hpp"
-#include "spike/problem.hpp"
-#include "tensor/residual.hpp"
+#include "spike/decomposer.hpp"
 
 namespace planted {
 
-/// Choo and d'Orsi's Algorithms 1 to 3 on a measured residual, with the result's settings and
-/// sigma. Appends each component to the result as it is found.
-void brute_force(Residual& residual, const SpikeProblem& problem, Monitor& monitor,
-                 RecoverResult& result);
+/// Choo and d'Orsi's Algorithms 1 to 3 on the array as it stands, with zero for a missing entry.
+/// Keeps the result up to date, in case the job is cancelled.
+void brute_force(Decomposer& decomposer, Monitor& monitor, RecoverResult& result);
 
 }  // namespace planted

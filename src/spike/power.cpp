@@ -9,20 +9,6 @@
 namespace planted {
 namespace {
 
-/// What a round costs, in cells read. Choosing among an index's scores costs as much as several.
-double cells_per_round(const SpikeProblem& problem, const ClimbRule& rule) {
-  constexpr double cells_per_score = 20;
-  double cells = 0;
-  for (int mode = 0; mode < problem.order; ++mode) {
-    const int factor = mode % problem.factors();
-    const Index scores = rule.keep_support ? problem.k[factor] : problem.sizes[factor];
-    cells +=
-        static_cast<double>(scores) *
-        (cells_per_score + (problem.volume(problem.k) / static_cast<double>(problem.k[factor])));
-  }
-  return cells;
-}
-
 bool is_flat(const Factor& factor) {
   return std::ranges::all_of(factor.weights, [&](double weight) {
     return std::abs(weight) == std::abs(factor.weights[0]);
@@ -35,7 +21,7 @@ class Climb {
       : gradient_(&gradient),
         problem_(&problem),
         rule_(&rule),
-        round_cells_(cells_per_round(problem, rule)) {}
+        round_cells_(cells_per_round(problem, rule.keep_support)) {}
 
   /// Each factor in turn takes its best value given the others, so the value never falls.
   [[nodiscard]] Spike alternate(std::vector<Factor> start) const {
@@ -125,8 +111,10 @@ class Climb {
 
   [[nodiscard]] Factor truncate(const std::vector<double>& slope, const Factor& present,
                                 int factor) const {
-    Factor next = rule_->keep_support ? Factor{present.support, slope}
-                                      : largest_entries(slope, problem_->k[factor]);
+    Factor next = rule_->keep_support
+                      ? Factor{present.support, slope}
+                      : best_entries(slope, problem_->k[factor], problem_->nonnegative[factor]);
+    if (problem_->nonnegative[factor]) drop_negative(next.weights);
     if (rule_->flat) keep_signs(next.weights);
     normalise(next.weights);
     return next;
@@ -143,6 +131,19 @@ class Climb {
 };
 
 }  // namespace
+
+double cells_per_round(const SpikeProblem& problem, bool keep_support) {
+  constexpr double cells_per_score = 20;
+  double cells = 0;
+  for (int mode = 0; mode < problem.order; ++mode) {
+    const int factor = mode % problem.factors();
+    const Index scores = keep_support ? problem.k[factor] : problem.sizes[factor];
+    cells +=
+        static_cast<double>(scores) *
+        (cells_per_score + (problem.volume(problem.k) / static_cast<double>(problem.k[factor])));
+  }
+  return cells;
+}
 
 Gradient gradient_of(const Table& table) {
   return [&table](std::span<const Factor> factors, int factor, std::span<const Index> indices) {
@@ -180,7 +181,19 @@ std::vector<double> mean_over_modes(int order,
 
 Spike climb(const Gradient& gradient, const SpikeProblem& problem, std::vector<Factor> start,
             const ClimbRule& rule) {
-  for (Factor& factor : start) normalise(factor.weights);
+  for (int factor = 0; factor < problem.factors(); ++factor) {
+    std::vector<double>& weights = start[factor].weights;
+    if (problem.nonnegative[factor]) {
+      if (std::reduce(weights.begin(), weights.end()) < 0) negate(start[factor]);
+      drop_negative(weights);
+    }
+    normalise(weights);
+  }
+  // Otherwise a non-negative factor could only turn away from the start.
+  const int last_free = problem.last_signed_factor();
+  if (problem.nonnegative.any() && last_free >= 0 && value_at(gradient, start) < 0) {
+    negate(start[last_free]);
+  }
   const Climb climber(gradient, problem, rule);
   return problem.symmetric() ? climber.iterate(std::move(start))
                              : climber.alternate(std::move(start));
@@ -224,6 +237,17 @@ Factor largest_entries(std::span<const double> entries, Index count) {
       kept.weights.push_back(entries[index]);
     }
   }
+  return kept;
+}
+
+Factor best_entries(std::span<const double> entries, Index count, bool nonnegative) {
+  if (!nonnegative) return largest_entries(entries, count);
+  std::vector<double> raised(entries.begin(), entries.end());
+  const double lowest = std::min(0.0, std::ranges::min(entries));
+  for (double& entry : raised) entry -= lowest;
+  Factor kept = largest_entries(raised, count);
+  std::ranges::transform(kept.support, kept.weights.begin(),
+                         [&](Index index) { return entries[index]; });
   return kept;
 }
 

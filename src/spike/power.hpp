@@ -34,6 +34,9 @@ struct ClimbRule {
   Monitor* monitor;  ///< Can stop a slow climb, though not before its first round.
 };
 
+/// What a round costs, in cells read. Choosing among an index's scores costs as much as several.
+double cells_per_round(const SpikeProblem& problem, bool keep_support);
+
 /// Climbs from a start of any size and scale to a k-sparse spike, never losing merit after the
 /// first round. The strength is the value at the returned factors.
 Spike climb(const Gradient& gradient, const SpikeProblem& problem, std::vector<Factor> start,
@@ -47,5 +50,8 @@ Factor largest_entries(std::span<const double> entries, Index count);
 /// The same for entries that stand at the given ascending indices.
 Factor largest_entries(std::span<const double> entries, std::span<const Index> indices,
                        Index count);
+
+/// For a non-negative factor, the highest entries instead.
+Factor best_entries(std::span<const double> entries, Index count, bool nonnegative);
 
 }  // namespace planted

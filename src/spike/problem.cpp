@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numbers>
-#include <numeric>
 
 #include "core/counting.hpp"
 #include "core/require.hpp"
@@ -16,6 +15,12 @@ double largest_weight(const std::vector<double>& weights) {
 }
 
 }  // namespace
+
+SpikeProblem SpikeProblem::sized_like(std::span<const Factor> modes) const {
+  SpikeProblem sized = *this;
+  for (int factor = 0; factor < factors(); ++factor) sized.k[factor] = std::ssize(modes[factor].support);
+  return sized;
+}
 
 double SpikeProblem::volume(const std::vector<Index>& counts) const {
   double cells = 1;
@@ -32,12 +37,14 @@ double SpikeProblem::log_supports() const {
 }
 
 double SpikeProblem::log_candidates() const {
-  const Index free_signs = std::reduce(k.begin(), k.end()) - factors();
+  Index free_signs = 0;
+  for (int factor = 0; factor < factors(); ++factor) free_signs += nonnegative[factor] ? 0 : k[factor] - 1;
   return log_supports() + (static_cast<double>(free_signs) * std::numbers::ln2);
 }
 
 SpikeProblem make_problem(const Shape& shape, const std::vector<Index>& k, Model model) {
   check_shape(shape);
+  require(model != Model::hypergraph, "the hypergraph model needs a hypergraph, not a dense array");
   require(!k.empty(), "k, the number of indices to keep per mode, is required");
   const bool cube = std::ranges::count(shape, shape[0]) == std::ssize(shape);
   const bool symmetric =
@@ -73,8 +80,9 @@ std::vector<Index> counts_per_factor(std::string_view name, const std::vector<In
 
 void make_canonical(Spike& spike, const SpikeProblem& problem) {
   const bool signed_strength = problem.strength_has_sign();
-  for (int factor = 0; factor < problem.factors(); ++factor) {
-    const bool takes_sign = !signed_strength && factor == problem.factors() - 1;
+  const int last_free = problem.last_signed_factor();
+  for (int factor = 0; factor <= last_free; ++factor) {
+    const bool takes_sign = !signed_strength && factor == last_free;
     if ((takes_sign ? spike.strength : largest_weight(spike.modes[factor].weights)) < 0) {
       negate(spike.modes[factor]);
       if (!signed_strength) spike.strength = -spike.strength;
@@ -89,6 +97,10 @@ void negate(Factor& factor) {
 
 void keep_signs(std::vector<double>& weights) {
   for (double& weight : weights) weight = weight < 0 ? -1 : 1;
+}
+
+void drop_negative(std::vector<double>& weights) {
+  for (double& weight : weights) weight = weight > 0 ? weight : 0;
 }
 
 void normalise(std::vector<double>& weights) {

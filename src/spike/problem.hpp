@@ -1,11 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <bitset>
 #include <cmath>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "planted/recover.hpp"
+#include "tensor/geometry.hpp"
 
 namespace planted {
 
@@ -15,6 +18,7 @@ struct SpikeProblem {
   Shape sizes;           ///< Per factor: one in the symmetric model, else one per mode.
   std::vector<Index> k;  ///< Non-zeros per factor.
   int sign = 0;          ///< +1 or -1 to maximise sign * value, 0 to maximise |value|.
+  std::bitset<max_order> nonnegative = {};  ///< The factors that may have no negative weight.
 
   [[nodiscard]] int factors() const { return static_cast<int>(sizes.size()); }
   [[nodiscard]] bool symmetric() const { return sizes.size() == 1; }
@@ -22,8 +26,17 @@ struct SpikeProblem {
   [[nodiscard]] int longest_factor() const {
     return static_cast<int>(std::ranges::max_element(sizes) - sizes.begin());
   }
+  [[nodiscard]] int modes_per_factor() const { return order / factors(); }
   /// Whether no change of sign in the factors can flip the value.
   [[nodiscard]] bool strength_has_sign() const { return symmetric() && order % 2 == 0; }
+  /// The last factor whose weights may be negative, or -1.
+  [[nodiscard]] int last_signed_factor() const {
+    int factor = factors() - 1;
+    while (factor >= 0 && nonnegative[factor]) --factor;
+    return factor;
+  }
+  /// The same problem, with the sizes of these factors' supports as k.
+  [[nodiscard]] SpikeProblem sized_like(std::span<const Factor> modes) const;
 
   [[nodiscard]] double merit(double value) const {
     return sign == 0 ? std::abs(value) : sign * value;
@@ -53,13 +66,15 @@ std::vector<Index> counts_per_factor(std::string_view name, const std::vector<In
                                      std::string_view limit_name, const std::vector<Index>& limits);
 
 /// Fixes the signs that change nothing. Each factor's largest weight is made positive, except that
-/// the last factor takes the sign of the strength where it can.
+/// the last factor that may be negative takes the sign of the strength where it can.
 void make_canonical(Spike& spike, const SpikeProblem& problem);
 
 void negate(Factor& factor);
 
-/// Replaces each weight by +1 or -1.
+/// Replaces each weight by +1 or -1; zero counts as positive.
 void keep_signs(std::vector<double>& weights);
+
+void drop_negative(std::vector<double>& weights);
 
 /// Scales to unit length without overflow. A zero vector, which has no direction, becomes flat.
 void normalise(std::vector<double>& weights);

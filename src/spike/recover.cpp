@@ -1,78 +1,69 @@
 #include "planted/recover.hpp"
 
+#include <algorithm>
+
 #include "core/monitor.hpp"
 #include "core/parallel.hpp"
 #include "core/require.hpp"
-#include "spike/beam_method.hpp"
 #include "spike/brute_force.hpp"
-#include "spike/problem.hpp"
+#include "spike/pursuit.hpp"
 #include "spike/settings.hpp"
-#include "tensor/noise_level.hpp"
-#include "tensor/residual.hpp"
+#include "tensor/preprocess.hpp"
 
 namespace planted {
 namespace {
 
-/// Checks the options, and fills in what they leave open.
-SpikeProblem settle(const Shape& shape, RecoverOptions& options) {
-  SpikeProblem problem = make_problem(shape, options.k, options.model);
-  settle_common(shape, options);
-  if (!options.components) options.components = 1;
+SpikeProblem constrained(SpikeProblem problem, const RecoverOptions& options) {
   require(options.sign != Sign::negative || problem.strength_has_sign(),
           "only the symmetric model at even order has negative strengths; here the weights carry "
           "the sign");
-  if (problem.strength_has_sign() && options.sign != Sign::any) {
-    problem.sign = options.sign == Sign::positive ? 1 : -1;
-  }
-  options.model = problem.model();
-  options.k = problem.k;
-  if (options.method == Method::brute_force) {
-    options.t = counts_per_factor("t", options.t.empty() ? std::vector<Index>{1} : options.t, "k",
-                                  problem.k);
+  for (const Index mode : options.nonnegative) problem.nonnegative.set(mode % problem.factors());
+  if (problem.strength_has_sign()) {
+    if (options.sign != Sign::any) problem.sign = options.sign == Sign::positive ? 1 : -1;
+  } else if (problem.last_signed_factor() < 0) {
+    problem.sign = 1;
   }
   return problem;
 }
 
-void check_range(double largest) {
-  require(largest > 0, "every entry of the array is zero");
-  require(largest >= 1e-280 && largest <= 1e280,
-          "the largest entry has magnitude {:.3g}; rescale the array to between 1e-280 and 1e280",
-          largest);
+/// The model, or the two that the data is to choose from.
+std::vector<SpikeProblem> models_for(const Shape& shape, const RecoverOptions& options) {
+  const std::vector<Index> k = options.k.empty() ? std::vector<Index>{1} : options.k;
+  const SpikeProblem first = make_problem(shape, k, options.model);
+  const bool open = first.symmetric() && options.k.empty() && options.model == Model::automatic &&
+                    options.sign == Sign::any;
+  if (!open) return {constrained(first, options)};
+  const SpikeProblem general = constrained(make_problem(shape, k, Model::general), options);
+  const bool modes_differ = general.nonnegative.any() && general.last_signed_factor() >= 0;
+  if (modes_differ) return {general};
+  return {constrained(first, options), general};
 }
 
-void deflate(Residual& residual, const SpikeProblem& problem, const NoiseSample& noise,
-             Monitor& monitor, RecoverResult& result) {
-  const RecoverOptions& options = result.settings;
-  std::vector<Spike> found;
-  while (std::ssize(found) < options.components) {
-    if (!found.empty()) {
-      if (monitor.should_stop()) return;
-      residual.subtract(found.back());
-      residual.measure(monitor);
-    }
-    const BeamSettings settings{.sigma = result.sigma > 0 ? result.sigma : noise.root_mean_square(),
-                                .effort = options.effort,
-                                .seed = options.seed};
-    found.push_back(find_by_beam(residual, problem, settings, monitor));
-    make_canonical(found.back(), problem);
-    result.components.push_back({found.back(), {}});
-    if (!options.sigma) result.sigma = noise.sigma(found);
+void settle_sizes(const SpikeProblem& problem, RecoverOptions& options) {
+  if (!options.k.empty()) options.k = problem.k;
+  if (options.method != Method::brute_force) return;
+  require(problem.symmetric() || options.contraction == Contraction::symmetric,
+          "the general model has no choice of contraction");
+  const int components = options.components.value_or(1);
+  for (int factor = 0; factor < problem.factors(); ++factor) {
+    require(problem.k[factor] <= problem.sizes[factor] / components,
+            "brute force finds disjoint supports, and {} of size {} do not fit in a mode of {}",
+            components, problem.k[factor], problem.sizes[factor]);
   }
+  options.t = counts_per_factor("t", options.t.empty() ? std::vector<Index>{1} : options.t, "k",
+                                problem.k);
 }
 
-void run(Residual& residual, const SpikeProblem& problem, Monitor& monitor, RecoverResult& result) {
-  RecoverOptions& options = result.settings;
+void run(Tensor data, const std::vector<SpikeProblem>& models, Monitor& monitor,
+         RecoverResult& result) {
+  const RecoverOptions& options = result.settings;
   monitor.begin_stage("reading");
-  residual.measure(monitor);
-  check_range(residual.largest());
-  const NoiseSample noise(residual, problem.symmetric());
-  result.sigma = options.sigma ? *options.sigma : noise.sigma();
-  if (options.method == Method::beam) return deflate(residual, problem, noise, monitor, result);
-
-  require(result.sigma > 0 || !options.split,
-          "most entries are zero, so the split has no noise level; give sigma, or do not split");
-  if (noise.symmetric_data()) options.contraction = Contraction::symmetric;
-  brute_force(residual, problem, monitor, result);
+  if (!options.center.empty() || !options.scale.empty()) {
+    data = centre_and_scale(data.view, options.center, options.scale, monitor);
+  }
+  Decomposer decomposer(data.view, options, models, monitor);
+  decomposer.report(result, false);
+  (options.method == Method::beam ? pursue : brute_force)(decomposer, monitor, result);
 }
 
 }  // namespace
@@ -80,14 +71,17 @@ void run(Residual& residual, const SpikeProblem& problem, Monitor& monitor, Reco
 RecoverResult recover(const TensorView& tensor, const RecoverOptions& options) {
   Monitor monitor(options.control);
   RecoverResult result{.components = {}, .shape = tensor.shape, .settings = options};
-  result.settings.control.on_progress = {};
-  const SpikeProblem problem = settle(tensor.shape, result.settings);
-  Residual residual(tensor);
+  check_shape(tensor.shape);
+  settle_common(tensor.shape, result.settings);
+  const std::vector<SpikeProblem> models = models_for(tensor.shape, result.settings);
+  settle_sizes(models[0], result.settings);
+  result.settings.model = models.back().model();
+  result.model_chosen = models.size() > 1;
   with_threads(options.control.threads, [&] {
     try {
-      run(residual, problem, monitor, result);
+      run({tensor, nullptr}, models, monitor, result);
     } catch (const Cancelled&) {
-      result.status = Status::cancelled;
+      result.ending = Ending::stopped;
     }
   });
   result.status = monitor.status();

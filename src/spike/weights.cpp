@@ -34,7 +34,7 @@ void improve_by_eigenvectors(const Gradient& gradient, const SpikeProblem& probl
 
 Spike fit_weights(const Gradient& gradient, const SpikeProblem& problem, std::vector<Factor> start,
                   Monitor& monitor) {
-  if (problem.symmetric() && problem.order == 2) {
+  if (problem.symmetric() && problem.order == 2 && problem.nonnegative.none()) {
     improve_by_eigenvectors(gradient, problem, start, monitor);
   }
   return climb(

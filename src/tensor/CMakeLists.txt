@@ -1,5 +1,6 @@
 planted_layer(tensor ON core SOURCES
   contraction.cpp
+  dependence.cpp
   entry_kernels.cpp
   fibres.cpp
   general_table.cpp
@@ -7,9 +8,18 @@ planted_layer(tensor ON core SOURCES
   monomials.cpp
   multisets.cpp
   noise_level.cpp
+  noise_model.cpp
+  preprocess.cpp
+  rank_scores.cpp
   residual.cpp
   row_kernels.cpp
+  slice_scales.cpp
   split.cpp
+  standard.cpp
+  strips.cpp
+  survey.cpp
+  survey_kernels.cpp
   symmetric_table.cpp
   symmetrise.cpp
+  symmetry.cpp
   transpose.cpp)

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <type_traits>
 
 #undef HWY_TARGET_INCLUDE
@@ -21,14 +20,11 @@ template <class Tag, class Entry>
 HWY_INLINE double largest_in_vectors(Tag tag, std::span<const Entry> entries) {
   const auto lanes = static_cast<Index>(hn::Lanes(tag));
   const Index last = std::ssize(entries) - lanes;
-  auto largest = hn::Abs(hn::LoadU(tag, &entries[last]));
-  auto all_finite = hn::IsFinite(largest);
-  for (Index place = 0; place < last; place += lanes) {
-    const auto magnitude = hn::Abs(hn::LoadU(tag, &entries[place]));
-    largest = hn::Max(largest, magnitude);
-    all_finite = hn::And(all_finite, hn::IsFinite(magnitude));
+  auto largest = hn::Zero(tag);
+  for (Index place = 0; place < last + lanes; place += lanes) {
+    const auto magnitude = hn::Abs(hn::LoadU(tag, &entries[std::min(place, last)]));
+    largest = hn::Max(largest, hn::IfThenZeroElse(hn::IsNaN(magnitude), magnitude));
   }
-  if (!hn::AllTrue(tag, all_finite)) return std::numeric_limits<double>::infinity();
   return hn::GetLane(hn::MaxOfLanes(tag, largest));
 }
 

@@ -12,7 +12,7 @@ namespace planted {
 /// Consecutive entries of an array.
 using Run = std::variant<std::span<const float>, std::span<const double>>;
 
-/// Of at least one entry. Infinity if any entry is infinite or NaN.
+/// Of at least one entry. Skips NaN.
 double largest_magnitude(Run entries);
 
 enum class Write { replace, add };

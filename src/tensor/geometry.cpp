@@ -46,9 +46,34 @@ Geometry fibre_starts(Shape shape, int along) {
 }
 
 double weight_at(const Factor& factor, Index index) {
+  // A dense factor needs no search.
+  if (index < std::ssize(factor.support) && factor.support[index] == index) return factor.weights[index];
   const auto found = std::ranges::lower_bound(factor.support, index);
   if (found == factor.support.end() || *found != index) return 0;
   return factor.weights[found - factor.support.begin()];
+}
+
+std::vector<double> weights_on(const Factor& factor, std::span<const Index> indices) {
+  std::vector<double> weights(indices.size());
+  std::ranges::transform(indices, weights.begin(),
+                         [&](Index index) { return weight_at(factor, index); });
+  return weights;
+}
+
+double weight_at(std::span<const Factor> factors, const Cell& cell, int order, int skipped_mode) {
+  double weight = 1;
+  for (int mode = 0; mode < order && weight != 0; ++mode) {
+    if (mode != skipped_mode) weight *= weight_at(factor_of(factors, mode), cell[mode]);
+  }
+  return weight;
+}
+
+double alignment(std::span<const Factor> first, std::span<const Factor> second, int order, int skipped_mode) {
+  double product = 1;
+  for (int mode = 0; mode < order && product != 0; ++mode) {
+    if (mode != skipped_mode) product *= dot(factor_of(first, mode), factor_of(second, mode));
+  }
+  return product;
 }
 
 double dot(const Factor& first, const Factor& second) {

@@ -47,14 +47,12 @@ void Multisets::advance(std::span<Index> ascending) {
   ++ascending[place];
 }
 
-Index orderings(std::span<const Index> ascending) {
+Index orderings(std::span<const Index> elements) {
   Index repeats = 1;
-  Index run = 1;
-  for (std::size_t place = 1; place < ascending.size(); ++place) {
-    run = ascending[place] == ascending[place - 1] ? run + 1 : 1;
-    repeats *= run;
+  for (auto element = elements.begin(); element != elements.end(); ++element) {
+    repeats *= 1 + std::count(elements.begin(), element, *element);
   }
-  return factorial(std::ssize(ascending)) / repeats;
+  return factorial(std::ssize(elements)) / repeats;
 }
 
 }  // namespace planted

@@ -41,6 +41,6 @@ void for_each_order(std::span<Index> ascending, Visit visit) {
 }
 
 /// In how many ways the elements of a multiset can be ordered.
-Index orderings(std::span<const Index> ascending);
+Index orderings(std::span<const Index> elements);
 
 }  // namespace planted

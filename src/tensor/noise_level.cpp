@@ -1,21 +1,17 @@
 #include "tensor/noise_level.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
+#include <utility>
 
-#include "core/counting.hpp"
-#include "core/parallel.hpp"
 #include "core/random.hpp"
 #include "tensor/multisets.hpp"
 
 namespace planted {
 namespace {
 
-constexpr double median_of_unit_magnitude = 0.6744897501960817;
-
 /// For a relative standard error of 1.17 / sqrt(size) = 0.9%.
-constexpr Index sample_size = 16384;
+constexpr Index noise_sample_size = 16384;
 
 /// One number from each of `wanted` equal stretches of [0, count).
 std::vector<Index> spread_sample(Index count, Index wanted) {
@@ -30,71 +26,62 @@ std::vector<Index> spread_sample(Index count, Index wanted) {
   return numbers;
 }
 
-bool covers(const Spike& spike, const Cell& cell, int order) {
-  for (int mode = 0; mode < order; ++mode) {
-    if (weight_at(factor_of(spike.modes, mode), cell[mode]) == 0) return false;
-  }
-  return true;
-}
-
 }  // namespace
 
-NoiseSample::NoiseSample(const Residual& residual, bool symmetric) : order_(residual.order()) {
-  const Geometry logical(residual.geometry().shape(), Layout::c);
-  const Multisets multisets(logical.shape()[0], symmetric ? order_ : 0);
-  // At high order a symmetrised entry costs p! reads, so fewer are taken.
-  const Index wanted =
-      symmetric ? std::clamp<Index>(24 * sample_size / factorial(order_), 2048, sample_size)
-                : sample_size;
-  const auto numbers = spread_sample(symmetric ? multisets.count(order_) : logical.cells(), wanted);
-  cells_.resize(numbers.size());
-  magnitudes_.resize(numbers.size());
-  std::atomic<bool> all_equal = symmetric;
-  parallel_ranges(std::ssize(numbers), 128, [&](Index begin, Index end) {
-    // Asking for every entry first lets the cache misses overlap.
-    for (Index place = begin; place < end; ++place) {
-      Cell& cell = cells_[place];
-      cell = symmetric ? multisets.unrank(order_, numbers[place]) : logical.cell(numbers[place]);
-      for_each_order(std::span(cell).first(symmetric ? order_ : 0), [&] {
-        const Index offset = residual.geometry().offset(cell);
-        residual.prefetch(offset, offset + 1);
-      });
-    }
-    bool equal = true;
-    for (Index place = begin; place < end; ++place) {
-      Cell& cell = cells_[place];
-      const double first = residual.original(cell);
-      double sum = 0;
-      double terms = 0;
-      for_each_order(std::span(cell).first(symmetric ? order_ : 0), [&] {
-        const double entry = residual.original(cell);
-        equal &= std::abs(entry - first) <= 1e-6 * residual.largest();
-        sum += entry;
-        ++terms;
-      });
-      magnitudes_[place] = std::abs(sum) / std::sqrt(terms);
-    }
-    if (!equal) all_equal = false;
-  });
-  symmetric_data_ = all_equal;
+std::vector<Cell> sample_cells(const Shape& shape, Index wanted) {
+  const Geometry logical(shape, Layout::c);
+  const std::vector<Index> numbers = spread_sample(logical.cells(), wanted);
+  std::vector<Cell> cells(numbers.size());
+  std::ranges::transform(numbers, cells.begin(), [&](Index number) { return logical.cell(number); });
+  return cells;
 }
 
-double NoiseSample::sigma(std::span<const Spike> spikes) const {
-  std::vector<double> outside;
-  for (std::size_t place = 0; place < cells_.size(); ++place) {
-    const auto in_block = [&](const Spike& spike) { return covers(spike, cells_[place], order_); };
-    if (std::ranges::none_of(spikes, in_block)) outside.push_back(magnitudes_[place]);
+std::vector<Cell> noise_cells(const Shape& shape, bool mirrored) {
+  if (!mirrored) return sample_cells(shape, noise_sample_size);
+  const int order = static_cast<int>(shape.size());
+  const Multisets multisets(shape[0], order);
+  const std::vector<Index> numbers = spread_sample(multisets.count(order), noise_sample_size);
+  std::vector<Cell> cells(numbers.size());
+  std::ranges::transform(numbers, cells.begin(),
+                         [&](Index number) { return multisets.unrank(order, number); });
+  return cells;
+}
+
+double median_of(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return !std::isfinite(value); });
+  if (values.empty()) return 0;
+  const auto middle = values.begin() + (std::ssize(values) / 2);
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+double median_distance(std::vector<double> values, double from) {
+  for (double& value : values) value = std::abs(value - from);
+  return median_of(std::move(values));
+}
+
+double robust_deviation(std::vector<double> values) {
+  constexpr double median_of_unit_magnitude = 0.6744897501960817;
+  return median_distance(std::move(values), 0) / median_of_unit_magnitude;
+}
+
+bool has_gaussian_shape(std::span<const double> standard_values) {
+  constexpr double kurtosis_within_four = 2.986;
+  constexpr double errors_allowed = 3.5;
+  std::array<double, 5> moments{};
+  for (const double value : standard_values) {
+    if (std::isnan(value) || std::abs(value) > 4) continue;
+    double power = 1;
+    for (double& moment : moments) moment += std::exchange(power, power * value);
   }
-  if (outside.size() * 4 < magnitudes_.size()) outside = magnitudes_;
-  const auto middle = outside.begin() + (std::ssize(outside) / 2);
-  std::ranges::nth_element(outside, middle);
-  return *middle / median_of_unit_magnitude;
-}
-
-double NoiseSample::root_mean_square() const {
-  double length = 0;
-  for (const double magnitude : magnitudes_) length = std::hypot(length, magnitude);
-  return length / std::sqrt(static_cast<double>(magnitudes_.size()));
+  const double count = moments[0];
+  if (moments[2] == 0) return false;
+  const double mean = moments[1] / count;
+  const double variance = moments[2] / count;
+  const double skewness = ((moments[3] / count) - (3 * mean * variance)) / std::pow(variance, 1.5);
+  const double kurtosis = moments[4] / count / (variance * variance);
+  return std::abs(skewness) < errors_allowed * std::sqrt(6 / count) &&
+         std::abs(kurtosis - kurtosis_within_four) < errors_allowed * std::sqrt(22 / count);
 }
 
 }  // namespace planted

@@ -3,33 +3,26 @@
 #include <span>
 #include <vector>
 
-#include "planted/spike.hpp"
-#include "tensor/residual.hpp"
+#include "tensor/geometry.hpp"
 
+// Robust statistics of a sample of an array's entries. All skip NaN.
 namespace planted {
 
-/// Entries of the user's array from which its noise level is judged: all of a small array, and a
-/// fixed random sample of a large one. In the symmetric model each is the mean over the orders of a
-/// cell's indices, rescaled to the variance of one unsymmetrised entry. That holds whether or not
-/// the array was symmetrised beforehand.
-class NoiseSample {
- public:
-  NoiseSample(const Residual& residual, bool symmetric);
+/// Every cell of a small array, and a fixed random sample of a large one.
+std::vector<Cell> sample_cells(const Shape& shape, Index wanted);
 
-  /// median |entry| / 0.6745, outside the spikes' blocks unless they cover most of the sample.
-  [[nodiscard]] double sigma(std::span<const Spike> spikes = {}) const;
+/// The cells from which the noise is judged. Those of a symmetric array have ascending indices.
+std::vector<Cell> noise_cells(const Shape& shape, bool mirrored);
 
-  /// A rougher level for data that is mostly zero.
-  [[nodiscard]] double root_mean_square() const;
+/// 0 if there is no value.
+double median_of(std::vector<double> values);
+double median_distance(std::vector<double> values, double from);
 
-  /// Whether reordering a cell's indices changes no sampled entry beyond float rounding.
-  [[nodiscard]] bool symmetric_data() const { return symmetric_data_; }
+/// The standard deviation about zero, were the values Gaussian. 0 if most are zero.
+double robust_deviation(std::vector<double> values);
 
- private:
-  int order_;
-  std::vector<Cell> cells_;
-  std::vector<double> magnitudes_;
-  bool symmetric_data_ = false;
-};
+/// Whether the values within four of zero have a Gaussian's skewness and kurtosis, as far as so
+/// many can tell.
+bool has_gaussian_shape(std::span<const double> standard_values);
 
 }  // namespace planted

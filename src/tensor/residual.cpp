@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "core/buffer.hpp"
 #include "core/counting.hpp"
@@ -11,13 +12,20 @@
 
 namespace planted {
 
-Residual::Residual(const TensorView& view) : data_(view.data), geometry_(view.shape, view.layout) {
+Residual::Residual(const TensorView& view, std::span<const Spike> subtracted)
+ : data_(view.data), geometry_(view.shape, view.layout), subtracted_(subtracted.begin(), subtracted.end()) {
   require(std::visit([](const auto* data) { return data != nullptr; }, data_),
           "the array's data pointer is null");
   for (const Index size : view.shape) erased_.emplace_back(size);
 }
 
 void Residual::subtract(const Spike& spike) { subtracted_.push_back(spike); }
+
+void Residual::hide(std::span<const Factor> factors) {
+  Spike unknown{std::numeric_limits<double>::quiet_NaN(), {factors.begin(), factors.end()}};
+  for (Factor& factor : unknown.modes) std::ranges::fill(factor.weights, 1);
+  subtracted_.push_back(std::move(unknown));
+}
 
 void Residual::erase(std::span<const Factor> factors) {
   for (int mode = 0; mode < order(); ++mode) {
@@ -49,26 +57,28 @@ void Residual::measure(Monitor& monitor) {
     largest[begin / scan_size] = found;
   });
   const auto worst = std::ranges::max_element(largest);
-  if (std::isinf(*worst)) reject_first_bad_entry((worst - largest.begin()) * scan_size);
+  if (std::isinf(*worst)) reject_infinite_entry((worst - largest.begin()) * scan_size);
   largest_ = *worst;
 }
 
-void Residual::reject_first_bad_entry(Index from) const {
+void Residual::reject_infinite_entry(Index from) const {
   for (Index offset = from; offset < geometry_.cells(); ++offset) {
     const Cell cell = geometry_.cell(offset);
     const auto place = std::span(cell).first(order());
-    require(!std::isnan(original(cell)), "entry [{}] is NaN; missing values are not supported",
-            fmt::join(place, ", "));
     require(!std::isinf(original(cell)), "entry [{}] is infinite; every entry must be finite",
             fmt::join(place, ", "));
   }
   reject("the array changed while it was being read");
 }
 
+Run Residual::stored(Index begin, Index end) const {
+  return std::visit([&](const auto* data) -> Run { return std::span(data + begin, data + end); },
+                    data_);
+}
+
 Run Residual::read(Index begin, Index end, std::vector<double>& scratch) const {
-  const Run stored = std::visit(
-      [&](const auto* data) -> Run { return std::span(data + begin, data + end); }, data_);
-  if (subtracted_.empty() && erased_columns_.empty()) return stored;
+  const Run entries = stored(begin, end);
+  if (subtracted_.empty() && erased_columns_.empty()) return entries;
 
   const int along = geometry_.contiguous_mode();
   bool copied = false;
@@ -76,19 +86,35 @@ Run Residual::read(Index begin, Index end, std::vector<double>& scratch) const {
   for (Index offset = begin; offset < end;) {
     const Index count = std::min(end - offset, geometry_.shape()[along] - cell[along]);
     if (changed_row(cell)) {
-      if (!copied) std::visit([&](auto run) { scratch.assign(run.begin(), run.end()); }, stored);
+      if (!copied) std::visit([&](auto run) { scratch.assign(run.begin(), run.end()); }, entries);
       copied = true;
       change_row(cell, std::span(scratch).subspan(offset - begin, count));
     }
     offset += count;
     cell[along] = 0;
-    for (int place = order() - 2; place >= 0; --place) {
-      const int mode = geometry_.stored_mode(place);
-      if (++cell[mode] < geometry_.shape()[mode]) break;
-      cell[mode] = 0;
-    }
+    geometry_.next_row(cell);
   }
-  return copied ? Run(std::span<const double>(scratch)) : stored;
+  return copied ? Run(std::span<const double>(scratch)) : entries;
+}
+
+Run Residual::read_in_row(const Cell& first, Index count, std::vector<double>& scratch) const {
+  const Index begin = geometry_.offset(first);
+  return changed_row(first) ? read(begin, begin + count, scratch) : stored(begin, begin + count);
+}
+
+std::vector<double> Residual::at(std::span<const Cell> cells) const {
+  std::vector<double> entries(cells.size());
+  parallel_ranges(std::ssize(cells), 1024, [&](Index begin, Index end) {
+    // Reading every entry first lets the cache misses overlap.
+    for (Index place = begin; place < end; ++place) entries[place] = original(cells[place]);
+    for (const Spike& spike : subtracted_) {
+      for (Index place = begin; place < end; ++place) {
+        const double weight = weight_at(spike.modes, cells[place], order());
+        if (weight != 0) entries[place] -= spike.strength * weight;
+      }
+    }
+  });
+  return entries;
 }
 
 void Residual::prefetch(Index begin, Index end) const {
@@ -107,12 +133,8 @@ bool Residual::changed_row(const Cell& cell) const {
 }
 
 double Residual::row_weight(const Spike& spike, const Cell& cell) const {
-  double weight = spike.strength;
-  for (int place = 0; place < order() - 1 && weight != 0; ++place) {
-    const int mode = geometry_.stored_mode(place);
-    weight *= weight_at(factor_of(spike.modes, mode), cell[mode]);
-  }
-  return weight;
+  const double weight = weight_at(spike.modes, cell, order(), geometry_.contiguous_mode());
+  return weight == 0 ? 0 : spike.strength * weight;
 }
 
 void Residual::change_row(const Cell& first, std::span<double> entries) const {
@@ -146,10 +168,7 @@ std::vector<double> Residual::contract(std::span<const Factor> factors, int free
                                        std::span<const Index> indices) const {
   std::vector<double> result = contract_dense(data_, geometry_, factors, free_mode, indices);
   for (const Spike& spike : subtracted_) {
-    double weight = spike.strength;
-    for (int mode = 0; mode < order(); ++mode) {
-      if (mode != free_mode) weight *= dot(factor_of(spike.modes, mode), factor_of(factors, mode));
-    }
+    const double weight = spike.strength * alignment(spike.modes, factors, order(), free_mode);
     for (std::size_t place = 0; place < indices.size() && weight != 0; ++place) {
       result[place] -= weight * weight_at(factor_of(spike.modes, free_mode), indices[place]);
     }

@@ -1,0 +1,144 @@
+#include "planted/names.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "io/json.hpp"
+#include "io/records.hpp"
+#include "tensor/geometry.hpp"
+
+namespace planted {
+namespace {
+
+std::string name_in(const Json& value) {
+  require(value.is_primitive(), "a name is a list or an object, where text is needed");
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+std::vector<std::string> names_in(const Json& list) {
+  require(list.is_array() || list.is_null(), "a mode's names are not a list");
+  std::vector<std::string> names(list.size());
+  std::ranges::transform(list, names.begin(), name_in);
+  return names;
+}
+
+std::vector<ModeNames> names_from_json(const Json& document) {
+  const bool labelled = document.is_object() && document.contains("ticks");
+  const Json& lists = labelled ? document["ticks"] : document;
+  if (lists.is_array() && !lists.empty() && !lists[0].is_null() && lists[0].is_primitive()) {
+    return {{.indices = names_in(lists)}};
+  }
+  std::vector<ModeNames> modes;
+  for (const auto& [key, list] : lists.items()) {
+    modes.push_back({.mode = lists.is_object() ? key : "", .indices = names_in(list)});
+  }
+  if (!labelled || !document.contains("dims")) return modes;
+  const std::vector<std::string> titles = names_in(document["dims"]);
+  require(titles.size() == modes.size(), "it has {} dims but {} lists of ticks", titles.size(), modes.size());
+  for (std::size_t mode = 0; mode < modes.size(); ++mode) modes[mode].mode = titles[mode];
+  return modes;
+}
+
+/// Each without the empty cells at its end.
+std::vector<ModeNames> columns_in(std::string_view text, char delimiter) {
+  std::vector<ModeNames> columns;
+  RecordReader reader(text, delimiter);
+  for (Index row = 0; const TextRecord* record = reader.next(); ++row) {
+    columns.resize(std::max(std::ssize(columns), record->filled()));
+    for (Index column = 0; column < record->filled(); ++column) {
+      if ((*record)[column].empty()) continue;
+      columns[column].indices.resize(row);
+      columns[column].indices.emplace_back((*record)[column]);
+    }
+  }
+  return reader.unclosed() ? std::vector<ModeNames>() : columns;
+}
+
+void take_title(ModeNames& names) {
+  names.mode = names.indices.front();
+  names.indices.erase(names.indices.begin());
+}
+
+/// The shape settles the delimiter, and whether the first row holds titles.
+std::vector<ModeNames> names_from_text(std::string_view text, const Shape& shape) {
+  std::vector<ModeNames> nearest;
+  for (const char delimiter : {'\t', ';', ','}) {
+    std::vector<ModeNames> columns = columns_in(text, delimiter);
+    if (columns.size() != shape.size()) continue;
+    const auto fits = [&](Index titles) {
+      return std::ranges::equal(columns, shape, [&](const ModeNames& column, Index size) {
+        return std::ssize(column.indices) == size + titles;
+      });
+    };
+    if (fits(0)) return columns;
+    if (fits(1)) {
+      std::ranges::for_each(columns, take_title);
+      return columns;
+    }
+    nearest = columns;
+  }
+  constexpr char no_delimiter = '\x1f';
+  std::vector<ModeNames> lines = columns_in(text, no_delimiter);
+  require(lines.size() == 1, "it holds no names, or has a quote that is never closed");
+  // A table with a wrong length could pass for the list of its longest mode.
+  const auto filled = [](const ModeNames& column) { return !column.indices.empty() && !column.indices[0].empty(); };
+  if (!nearest.empty() && std::ranges::all_of(nearest, filled)) return nearest;
+  const Index count = std::ssize(lines[0].indices);
+  if (std::ranges::count(shape, count) == 0 && std::ranges::count(shape, count - 1) > 0) take_title(lines[0]);
+  return lines;
+}
+
+std::vector<ModeNames> names_from_file(const MappedFile& file, const Shape& shape, bool json) {
+  const MappedFile text = decode_text(file, {});
+  require(valid_utf8(text.bytes) == text.bytes, "it is not UTF-8; save it as UTF-8");
+  if (!json) return names_from_text(text.bytes, shape);
+  const auto shallow = [](int depth, Json::parse_event_t /*event*/, const Json& /*parsed*/) {
+    require(depth < 16, "it is nested too deeply to hold names");
+    return true;
+  };
+  const Json document = Json::parse(text.bytes, shallow, false);
+  require(document.is_structured(), "it is not a JSON list or object");
+  return names_from_json(document);
+}
+
+/// A single list names the first unnamed mode of its length, or every mode of a cube.
+void place_list(const ModeNames& list, const Shape& shape, bool only, std::vector<ModeNames>& modes) {
+  const Index count = std::ssize(list.indices);
+  if (only && std::ranges::count(shape, count) == std::ssize(shape)) {
+    std::ranges::fill(modes, list);
+    return;
+  }
+  for (std::size_t mode = 0; mode < shape.size(); ++mode) {
+    if (shape[mode] != count || !modes[mode].indices.empty()) continue;
+    modes[mode] = list;
+    return;
+  }
+  reject("it has {} names, but no unnamed mode of the {} array has that size", count, describe(shape));
+}
+
+void check_lists(const std::vector<ModeNames>& lists, const Shape& shape) {
+  require(lists.size() == shape.size(), "it has names for {} modes, but the array has {}", lists.size(), shape.size());
+  for (std::size_t mode = 0; mode < shape.size(); ++mode) {
+    const Index count = std::ssize(lists[mode].indices);
+    require(count == 0 || count == shape[mode], "it has {} entries for mode {}, whose size is {}", count, mode, shape[mode]);
+  }
+}
+
+}  // namespace
+
+std::vector<ModeNames> read_names(std::span<const std::filesystem::path> paths, const Shape& shape) {
+  std::vector<ModeNames> modes(shape.size());
+  for (const std::filesystem::path& path : paths) {
+    naming_file(path, map_or_copy(path), [&](const MappedFile& file) {
+      const bool json = path.extension() == ".json" || path.extension() == ".JSON";
+      const std::vector<ModeNames> lists = names_from_file(file, shape, json);
+      if (lists.size() == 1) return place_list(lists[0], shape, paths.size() == 1, modes);
+      require(paths.size() == 1, "it names several modes, so it must be the only file of names");
+      check_lists(lists, shape);
+      modes = lists;
+    });
+  }
+  return modes;
+}
+
+}  // namespace planted

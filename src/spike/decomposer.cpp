@@ -1,0 +1,233 @@
+#include "spike/decomposer.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/require.hpp"
+#include "spike/shares.hpp"
+#include "spike/unmixing.hpp"
+
+namespace planted {
+namespace {
+
+void check_range(const NoiseModel& noise) {
+  require(noise.known > 0, "every entry of the array is missing");
+  require(noise.largest > 0, "every entry of the array is zero");
+  require(noise.largest >= 1e-280 && noise.largest <= 1e280,
+          "the largest entry has magnitude {:.3g}; rescale the array to between 1e-280 and 1e280",
+          noise.largest);
+}
+
+/// Centring along a mode of size n leaves an entry (n - 1) / n of the variance that a pattern has.
+/// Modes that mirror each other, short of full symmetry, repeat each draw.
+double variance_factor(const Shape& shape, const RecoverOptions& settings, const Symmetry& symmetry) {
+  double factor = symmetry.full ? 1 : symmetry.copies;
+  for (const Index mode : settings.center) {
+    factor *= static_cast<double>(shape[mode]) / static_cast<double>(std::max<Index>(1, shape[mode] - 1));
+  }
+  return factor;
+}
+
+/// The share of a constant array that the spikes can fit.
+double constant_share(std::span<const Spike> spikes, const Shape& shape) {
+  double share = 0;
+  for (const Spike& spike : spikes) {
+    double product = 1;
+    for (int mode = 0; mode < std::ssize(shape); ++mode) {
+      const std::vector<double>& weights = factor_of(spike.modes, mode).weights;
+      product *= std::pow(std::reduce(weights.begin(), weights.end()), 2) / static_cast<double>(shape[mode]);
+    }
+    share += product;
+  }
+  return share;
+}
+
+}  // namespace
+
+Decomposer::Decomposer(const TensorView& data, const RecoverOptions& settings,
+                       std::vector<SpikeProblem> models, Monitor& monitor)
+    : data_(data),
+      settings_(&settings),
+      models_(std::move(models)),
+      monitor_(&monitor),
+      judge_(Residual(data), settings.sigma, monitor),
+      first_noise_(judge_(Residual(data))),
+      missing_(Residual(data).geometry().cells() - first_noise_.known),
+      structured_(first_noise_.dependence.widespread) {
+  check_range(first_noise_);
+  if (models_.size() > 1 && judge_.symmetry().full) models_.pop_back();
+  freedom_ = {.sizes = settings.k.empty(),
+              .models = static_cast<int>(models_.size()),
+              .variance_factor = variance_factor(data.shape, settings, judge_.symmetry())};
+  // The centre of a structured array is a part of the structure, unless it dwarfs that or every
+  // slice has it.
+  const Standard& standard = first_noise_.standard;
+  const double centre = std::abs(standard.centre) / standard.unit * standard.usual_mirror_gain();
+  const bool background = centre > (first_noise_.dependence.slice_share < 0.15 ? 0.25 : 4);
+  fits_offset_ = settings.method == Method::beam && (!structured_ || background);
+  state_.noise = first_noise_;
+  update_offset();
+}
+
+const SpikeProblem& Decomposer::model_of(const Spike& spike) const {
+  return spike.modes.size() == 1 ? models_.front() : models_.back();
+}
+
+Workspace Decomposer::workspace(bool tamed) const {
+  return {data_, missing_, state_.fit, state_.noise, tamed, *monitor_};
+}
+
+double Decomposer::known_share() const {
+  return static_cast<double>(first_noise_.known) / static_cast<double>(first_noise_.known + missing_);
+}
+
+double Decomposer::scatter() const {
+  return length_about(left(), noise().standard.centre, noise().largest, *monitor_);
+}
+
+Significance Decomposer::significance_of(const Evidence& evidence) const {
+  const bool as_given = missing_ == 0 && settings_->center.empty() && settings_->scale.empty();
+  const bool undisturbed = settings_->method == Method::brute_force || spikes().size() <= 1;
+  return {.log_p_value = std::min(0.0, evidence.log_bound),
+          .null = evidence.null,
+          .proved = judge_.declared() && as_given && undisturbed};
+}
+
+Finding Decomposer::test(const Spike& spike) const {
+  const Residual residual = left();
+  const SpikeProblem sized = model_of(spike).sized_like(spike.modes);
+  Finding finding{.component = {spike}, .noise = noise_around(residual, noise(), judge_, sized, spike)};
+  const Evidence evidence = weigh(residual, finding.noise, judge_, sized, spike, freedom_, *monitor_);
+  finding.log_bound = evidence.log_bound;
+  finding.component.significance = significance_of(evidence);
+  finding.component.significance.proved &= spikes().empty() || settings_->method == Method::brute_force;
+  return finding;
+}
+
+void Decomposer::accept(const Finding& finding, Supports supports) {
+  before_ = state_;
+  state_.fit.spikes.push_back(finding.component);
+  state_.components.push_back(finding.component);
+  state_.noise = finding.noise;
+  state_.outliers_matter |= finding.tamed;
+  if (finding.component.modes.size() > 1) {
+    models_ = {models_.back()};
+    for (Spike& spike : state_.fit.spikes) spike.modes.resize(data_.shape.size(), Factor(spike.modes[0]));
+  }
+  // With nothing more to find, plain noise around the last component needs no second look.
+  const bool finished = std::ssize(spikes()) == settings_->components && spikes().size() == 1 &&
+                        noise().plain() && noise().standard.centre == 0 && state_.fit.offset == 0 &&
+                        missing_ == 0 && supports != Supports::resized && !finding.tamed;
+  if (!finished) settle(supports);
+}
+
+bool Decomposer::wants_taming() const {
+  if (structured_ || settings_->method == Method::brute_force) return false;
+  if (noise().tied) return state_.outliers_matter;
+  return noise().standard.whitens() || !noise().gaussian_bulk ||
+         (noise().outliers && state_.outliers_matter);
+}
+
+double Decomposer::update_offset() {
+  if (!fits_offset_) return 0;
+  const double centre = noise().standard.centre;
+  const double step = centre - state_.fit.offset;
+  // The spikes have taken up a part of the offset's error, and will give it back.
+  const double hidden = std::min(0.8, constant_share(spikes(), data_.shape));
+  state_.fit.offset = centre == 0 ? 0 : state_.fit.offset + (step / (1 - hidden));
+  if (std::abs(state_.fit.offset) < 1e-13 * first_noise_.largest) state_.fit.offset = 0;
+  return std::abs(step) / std::max(noise().centre_error, 1e-13 * first_noise_.largest);
+}
+
+void Decomposer::refit_all(Supports supports) {
+  Workspace space = workspace(state_.tamed);
+  const Residual array(space.view());
+  const SpikeProblem& model = model_of(spikes()[0]);
+  const RefitRule rule{.supports = supports,
+                       .sigma = space.sigma(),
+                       .known_share = known_share(),
+                       .monitor = monitor_,
+                       .before_sweep = [&](std::span<const Spike> now) { space.follow(now); }};
+  std::vector<Spike> fitted = refit(gradient_of(array), model, space.brought_in(spikes()), rule);
+  if (model.order == 2 && supports == Supports::resized && !structured_ && unmix(fitted, rule.sigma)) {
+    fitted = refit(gradient_of(array), model, fitted, rule);
+  }
+  std::ranges::transform(fitted, state_.fit.spikes.begin(),
+                         [&](const Spike& spike) { return space.taken_out(spike); });
+}
+
+void Decomposer::settle(Supports supports) {
+  constexpr int most_turns = 8;
+  monitor_->begin_stage("fitting weights");
+  for (int turn = 0; turn < most_turns; ++turn) {
+    const double unit = noise().standard.unit;
+    state_.tamed = wants_taming();
+    if (!spikes().empty()) refit_all(state_.tamed ? std::max(supports, Supports::moved) : supports);
+    state_.noise = judge_(left());
+    const bool offset_moved = update_offset() > 1;
+    // The level sets the sizes, and how finely the weights are fitted.
+    const bool level_fell = noise().standard.unit < 0.9 * unit && unit > 1e-9 * first_noise_.largest;
+    if (!(offset_moved || level_fell || wants_taming() != state_.tamed) || monitor_->should_stop()) break;
+  }
+}
+
+void Decomposer::review(Supports supports) {
+  // Outliers that are left now are no spikes.
+  state_.outliers_matter |= noise().outliers && !noise().tied;
+  if (!spikes().empty() && wants_taming() != state_.tamed) settle(supports);
+  if (settings_->test != SignificanceTest::bound || settings_->method != Method::beam) return;
+  const double log_alpha = std::log(settings_->alpha);
+  while (!spikes().empty()) {
+    std::vector<Significance> retested;
+    for (const Spike& spike : spikes()) {
+      std::vector<Spike> others = spikes();
+      others.erase(others.begin() + std::ssize(retested));
+      const SpikeProblem sized = model_of(spike).sized_like(spike.modes);
+      const Significance now = significance_of(
+          weigh(Residual(data_, others), noise(), judge_, sized, spike, freedom_, *monitor_));
+      // A fit to noise leaves less noise behind, and would look better for it.
+      const Significance& first = state_.components[retested.size()].significance;
+      retested.push_back(first.log_p_value > std::max(log_alpha, now.log_p_value) ? first : now);
+    }
+    const auto weakest = std::ranges::max_element(retested, {}, &Significance::log_p_value);
+    if (settings_->components || weakest->log_p_value <= log_alpha) {
+      for (std::size_t number = 0; number < retested.size(); ++number) {
+        state_.components[number].significance = retested[number];
+      }
+      return;
+    }
+    state_.fit.spikes.erase(state_.fit.spikes.begin() + (weakest - retested.begin()));
+    state_.components.erase(state_.components.begin() + (weakest - retested.begin()));
+    settle(supports);
+  }
+}
+
+void Decomposer::report(RecoverResult& result, bool with_shares) const {
+  std::vector<Component> components = state_.components;
+  for (std::size_t number = 0; number < components.size(); ++number) {
+    static_cast<Spike&>(components[number]) = spikes()[number];
+    make_canonical(components[number], model_of(spikes()[number]));
+  }
+  if (settings_->method == Method::beam) {
+    std::ranges::stable_sort(components, {}, [](const Spike& spike) { return -std::abs(spike.strength); });
+  }
+  if (with_shares && !components.empty()) {
+    const Residual array(data_);
+    const double offset = state_.fit.offset;
+    const double length = offset == 0 && first_noise_.length
+                              ? *first_noise_.length
+                              : length_about(array, offset, first_noise_.largest, *monitor_);
+    const auto shares = variance_shares(array, {offset, {components.begin(), components.end()}}, length);
+    for (std::size_t number = 0; number < shares.size(); ++number) components[number].variance_share = shares[number];
+  }
+  result.settings.model = (spikes().empty() ? models_.back() : model_of(spikes()[0])).model();
+  result.components = std::move(components);
+  result.sigma = noise().tied ? 0 : noise().standard.unit;
+  result.offset = state_.fit.offset;
+  result.missing = missing_;
+  result.structured = structured_;
+  result.robust_fit = state_.tamed;
+}
+
+}  // namespace planted

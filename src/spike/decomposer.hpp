@@ -1,0 +1,87 @@
+#pragma once
+
+#include <vector>
+
+#include "core/monitor.hpp"
+#include "planted/recover.hpp"
+#include "spike/evidence.hpp"
+#include "spike/refit.hpp"
+#include "spike/workspace.hpp"
+
+namespace planted {
+
+/// A spike that a search proposes, and what its test made of it.
+struct Finding {
+  Component component;
+  double log_bound = 0;  ///< The logarithm of its p-value before that is capped at 1.
+  NoiseModel noise;      ///< Around it.
+  bool tamed = false;    ///< Only a search that drew the outliers in found it.
+};
+
+/// An array, the components accepted so far, and the noise in what they leave.
+class Decomposer {
+ public:
+  /// The settings are settled, and the models are those that the data may choose from. Throws
+  /// InputError.
+  Decomposer(const TensorView& data, const RecoverOptions& settings,
+             std::vector<SpikeProblem> models, Monitor& monitor);
+
+  [[nodiscard]] const std::vector<SpikeProblem>& models() const { return models_; }
+  [[nodiscard]] const SpikeProblem& model_of(const Spike& spike) const;
+  [[nodiscard]] const NoiseJudge& judge() const { return judge_; }
+  [[nodiscard]] const NoiseModel& noise() const { return state_.noise; }
+  [[nodiscard]] const std::vector<Spike>& spikes() const { return state_.fit.spikes; }
+  /// The data less the spikes, with NaN where it is missing.
+  [[nodiscard]] Residual left() const { return Residual(data_, spikes()); }
+  [[nodiscard]] Workspace workspace(bool tamed) const;
+  [[nodiscard]] double known_share() const;
+  [[nodiscard]] double contraction_variance() const { return freedom_.variance_factor; }
+  /// Structure, and not noise, makes up much of the array. It is then fitted as it stands.
+  [[nodiscard]] bool structured() const { return structured_; }
+  /// The root of the sum of squares of what is left, about its centre.
+  [[nodiscard]] double scatter() const;
+
+  /// By the union bound.
+  [[nodiscard]] Finding test(const Spike& spike) const;
+  /// Adds a component and refits them all.
+  void accept(const Finding& finding, Supports supports);
+  /// Undoes the last `accept`.
+  void take_back() { state_ = before_; }
+  /// Tests each component again beside the others. Unless their number is given, drops those that
+  /// are no longer significant.
+  void review(Supports supports);
+
+  void report(RecoverResult& result, bool with_shares) const;
+
+ private:
+  struct State {
+    Decomposition fit;
+    std::vector<Component> components;  ///< As tested; the fit has their present spikes.
+    NoiseModel noise;
+    bool outliers_matter = false;
+    bool tamed = false;  ///< The last refit was.
+  };
+
+  [[nodiscard]] bool wants_taming() const;
+  void refit_all(Supports supports);
+  /// Refits, and judges the noise again, until the two agree.
+  void settle(Supports supports);
+  /// Returns how far the offset moved, in standard errors.
+  double update_offset();
+  [[nodiscard]] Significance significance_of(const Evidence& evidence) const;
+
+  TensorView data_;
+  const RecoverOptions* settings_;
+  std::vector<SpikeProblem> models_;
+  Monitor* monitor_;
+  NoiseJudge judge_;
+  Freedom freedom_;
+  NoiseModel first_noise_;
+  Index missing_ = 0;
+  bool structured_ = false;
+  bool fits_offset_ = false;
+  State state_;
+  State before_;
+};
+
+}  // namespace planted

@@ -1,0 +1,142 @@
+#include "tensor/noise_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/distributions.hpp"
+#include "tensor/noise_level.hpp"
+#include "tensor/slice_scales.hpp"
+#include "tensor/survey.hpp"
+
+namespace planted {
+namespace {
+
+/// A centre within so many standard errors of zero is taken to be zero.
+constexpr double centre_errors = 4;
+
+double usual_gain(const Standard& standard) {
+  double gain = standard.usual_mirror_gain();
+  for (const std::vector<double>& gains : standard.slice_gains) {
+    double sum = 0;
+    double count = 0;
+    for (const double slice : gains) {
+      sum += std::isnan(slice) ? 0 : slice;
+      count += std::isnan(slice) ? 0 : 1;
+    }
+    gain *= sum / count;
+  }
+  return gain;
+}
+
+}  // namespace
+
+double NoiseModel::reach_of(double entries) {
+  constexpr double chance = 0.02;
+  return normal_deviate(std::log(chance / 2 / std::max(1.0, entries)));
+}
+
+NoiseJudge::NoiseJudge(const Residual& array, std::optional<double> sigma, Monitor& monitor)
+    : monitor_(&monitor), sigma_(sigma), symmetry_(find_symmetry(array, monitor)) {
+  if (!sigma) cells_ = noise_cells(array.geometry().shape(), symmetry_.full);
+}
+
+std::vector<double> NoiseJudge::standard_values(std::vector<double> entries,
+                                                const Standard& standard) const {
+  const bool gains = standard.mirrored || standard.whitens();
+  for (std::size_t at = 0; at < entries.size(); ++at) {
+    entries[at] = gains ? standard.at(cells_[at], entries[at])
+                        : (entries[at] - standard.centre) / standard.unit;
+  }
+  return entries;
+}
+
+void NoiseJudge::set_unit(const std::vector<double>& entries, Standard& standard) const {
+  const double deviation = standard.unit * robust_deviation(standard_values(entries, standard));
+  if (deviation > 1e-300) standard.unit = deviation;
+}
+
+NoiseModel NoiseJudge::first_guess(const std::vector<double>& entries, int order) const {
+  NoiseModel noise{.standard = {.order = order, .mirrored = symmetry_.full}};
+  Standard& standard = noise.standard;
+  standard.centre = median_of(entries);
+  const double deviation = robust_deviation(standard_values(entries, standard));
+  noise.tied = deviation <= 1e-300;
+  noise.tie = standard.centre;
+  if (noise.tied) return noise;
+  standard.unit = deviation;
+  // Most arrays need no centre, and then one survey serves every purpose.
+  const double error = 1.25 * deviation / usual_gain(standard) / std::sqrt(entries.size());
+  if (std::abs(standard.centre) < centre_errors * error) standard.centre = 0;
+  return noise;
+}
+
+bool NoiseJudge::improve(const Residual& residual, const std::vector<double>& entries,
+                         NoiseModel& noise) const {
+  // So far out, cutting off hardly biases the mean of skewed noise, yet gives any noise one.
+  constexpr float furthest_location = 20;
+  Standard& standard = noise.standard;
+  const Cutoffs cutoffs{
+      .location = noise.tied ? largest_standard_value : furthest_location,
+      .reach = static_cast<float>(
+          NoiseModel::reach_of(static_cast<double>(residual.geometry().cells()) / symmetry_.copies))};
+  const Survey surveyed = survey(residual, standard, cutoffs, *monitor_);
+  noise.count = surveyed.count;
+  if (!standard.whitens()) noise.known = std::llround(surveyed.count);
+  noise.largest = surveyed.largest;
+  if (standard.centre == 0 && !standard.whitens() && !standard.mirrored &&
+      std::abs(std::log10(surveyed.largest / standard.unit)) < 12) {
+    noise.length = standard.unit * std::sqrt(surveyed.squares);
+  }
+  if (sigma_ || surveyed.count == 0) return false;
+  noise.mean_square = surveyed.squares / surveyed.count;
+  noise.outliers = surveyed.beyond > 0;
+  if (noise.tied && noise.centre_error == 0 && standard.unit != surveyed.largest) {
+    // The sample gave no scale.
+    standard.unit = std::max(surveyed.largest, 1e-300);
+    return surveyed.largest > 1e-300;
+  }
+
+  const double mean = surveyed.locations / surveyed.count;
+  const double entry_unit = standard.unit / usual_gain(standard);
+  const double spread = std::sqrt(std::max(0.0, noise.mean_square - (mean * mean)));
+  noise.centre_error = entry_unit * std::min(spread, furthest_location / 4.0) *
+                       std::sqrt(symmetry_.copies / surveyed.count);
+  double centre = standard.centre + (entry_unit * mean);
+  if (std::abs(centre) < centre_errors * noise.centre_error) centre = 0;
+  const double moved = std::abs(centre - std::exchange(standard.centre, centre)) / entry_unit;
+  if (noise.tied) {
+    if (spread > 0) standard.unit *= spread;
+    noise.mean_square = 1;
+    return false;
+  }
+  const bool evened =
+      !noise.dependence.widespread && even_out_slices(surveyed, symmetry_, standard);
+  if (!evened && moved < 0.05) return false;
+  set_unit(entries, standard);
+  return true;
+}
+
+NoiseModel NoiseJudge::operator()(const Residual& residual) const {
+  constexpr int most_surveys = 12;
+  if (sigma_) {
+    NoiseModel noise{
+        .standard = {.order = residual.order(), .unit = *sigma_, .mirrored = symmetry_.full}};
+    improve(residual, {}, noise);
+    return noise;
+  }
+  const std::vector<double> entries = residual.at(cells_);
+  NoiseModel noise = first_guess(entries, residual.order());
+  const auto judge_dependence = [&] {
+    noise.dependence = measure_dependence(residual, noise.standard.centre,
+                                          noise.standard.unit / usual_gain(noise.standard));
+  };
+  if (!noise.tied) judge_dependence();
+  int surveys = 1;
+  while (improve(residual, entries, noise) && surveys < most_surveys) ++surveys;
+  if (noise.tied) judge_dependence();
+  noise.gaussian_bulk = has_gaussian_shape(standard_values(entries, noise.standard));
+  return noise;
+}
+
+}  // namespace planted

@@ -1,0 +1,140 @@
+#include "tensor/preprocess.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/buffer.hpp"
+#include "core/counting.hpp"
+#include "core/parallel.hpp"
+#include "tensor/strips.hpp"
+
+namespace planted {
+namespace {
+
+struct KnownMean {
+  double sum = 0;
+  double count = 0;
+
+  void add(double value) {
+    sum += std::isnan(value) ? 0 : value;
+    count += std::isnan(value) ? 0 : 1;
+  }
+  [[nodiscard]] double value() const { return sum / std::max(1.0, count); }
+};
+
+/// The array as a stack of matrices whose rows are the indices of one mode.
+class Stack {
+ public:
+  Stack(double* entries, const Geometry& geometry, Index mode)
+      : entries_(entries),
+        rows_(geometry.shape()[mode]),
+        columns_(geometry.stride(static_cast<int>(mode))),
+        matrices_(geometry.cells() / (rows_ * columns_)) {}
+
+  /// Returns the largest mean removed.
+  [[nodiscard]] double centre_columns() const {
+    const Index tiles = divide_up(columns_, piece);
+    const Index grain = divide_up(piece * piece, rows_ * std::min(columns_, piece));
+    std::vector<double> largest(divide_up(matrices_ * tiles, grain));
+    parallel_ranges(matrices_ * tiles, grain, [&](Index begin, Index end) {
+      std::vector<KnownMean> means;
+      for (Index tile = begin; tile < end; ++tile) {
+        const Index left = tile % tiles * piece;
+        means.assign(std::min(piece, columns_ - left), {});
+        const auto each = [&](const auto& visit) {
+          for (Index row = 0; row < rows_; ++row) {
+            double* entry = at(tile / tiles, row) + left;
+            for (KnownMean& mean : means) visit(mean, *entry++);
+          }
+        };
+        each([](KnownMean& mean, double entry) { mean.add(entry); });
+        for (KnownMean& mean : means) {
+          mean = {mean.value(), 1};
+          largest[begin / grain] = std::max(largest[begin / grain], std::abs(mean.sum));
+        }
+        each([](const KnownMean& mean, double& entry) { entry -= mean.sum; });
+      }
+    });
+    return std::ranges::max(largest);
+  }
+
+  /// Returns the largest relative change. A slice within `rounding` of zero becomes zero.
+  [[nodiscard]] double scale_rows(double rounding) const {
+    const Index grain = divide_up(piece, columns_);
+    std::vector<double> changes(rows_);
+    parallel_ranges(rows_, grain, [&](Index begin, Index end) {
+      std::vector<KnownMean> squares(end - begin);
+      const auto each = [&](const auto& visit) {
+        for (Index matrix = 0; matrix < matrices_; ++matrix) {
+          for (Index row = begin; row < end; ++row) {
+            for (double& entry : std::span(at(matrix, row), columns_)) {
+              visit(squares[row - begin], entry);
+            }
+          }
+        }
+      };
+      each([](KnownMean& square, double entry) { square.add(entry * entry); });
+      for (Index row = begin; row < end; ++row) {
+        const double level = std::sqrt(squares[row - begin].value());
+        squares[row - begin].sum = level > rounding ? 1 / level : 0;
+        changes[row] = level > rounding ? std::abs(level - 1) : 0;
+      }
+      each([](const KnownMean& gain, double& entry) { entry *= gain.sum; });
+    });
+    return std::ranges::max(changes);
+  }
+
+ private:
+  static constexpr Index piece = 256;
+
+  [[nodiscard]] double* at(Index matrix, Index row) const {
+    return entries_ + (((matrix * rows_) + row) * columns_);
+  }
+
+  double* entries_;
+  Index rows_;
+  Index columns_;
+  Index matrices_;
+};
+
+}  // namespace
+
+Tensor centre_and_scale(const TensorView& view, std::span<const Index> centred,
+                        std::span<const Index> scaled, Monitor& monitor) {
+  constexpr int most_turns = 50;
+  Residual array(view);
+  array.measure(monitor);
+  const Geometry& geometry = array.geometry();
+  const auto copy = allocate_buffer<double>(geometry.cells());
+  // Scaling forgets the units, and squares of the entries as they are could overflow.
+  const double unit = scaled.empty() || array.largest() == 0 ? 1 : array.largest();
+  for_each_strip(array, monitor, [&](const Strip& strip) {
+    std::visit(
+        [&](auto run) {
+          std::ranges::transform(run, copy.get() + strip.offset,
+                                 [&](double entry) { return entry / unit; });
+        },
+        strip.entries);
+  });
+
+  const auto centre = [&] {
+    double largest = 0;
+    for (const Index mode : centred) {
+      largest = std::max(largest, Stack(copy.get(), geometry, mode).centre_columns());
+    }
+    return largest;
+  };
+  const double first_mean = centre();
+  const bool finished = scaled.empty() && centred.size() == 1;
+  for (int turn = 0; turn < most_turns && !finished; ++turn) {
+    monitor.throw_if_cancelled();
+    double change = 0;
+    for (const Index mode : scaled) {
+      change = std::max(change, Stack(copy.get(), geometry, mode).scale_rows(1e-14 * first_mean));
+    }
+    if (centre() <= 1e-9 * (scaled.empty() ? first_mean : 1) && change <= 1e-6) break;
+  }
+  return {{static_cast<const double*>(copy.get()), view.shape, view.layout}, copy};
+}
+
+}  // namespace planted
