@@ -41,7 +41,8 @@ void run(Request& request) {
   }
   std::vector<ModeNames> names;
   if (!request.name_files.empty()) {
-    const std::vector<std::filesystem::path> paths(request.name_files.begin(), request.name_files.end());
+    const std::vector<std::filesystem::path> paths(request.name_files.begin(),
+                                                   request.name_files.end());
     names = read_names(paths, tensor.view.shape);
   }
   const double read_seconds = reading.seconds();
@@ -61,7 +62,8 @@ void run(Request& request) {
 }
 
 void add_structure_options(CLI::App& command, RecoverOptions& options) {
-  const auto add_modes = [&](const std::string& name, std::vector<Index>& modes, const std::string& help) {
+  const auto add_modes = [&](const std::string& name, std::vector<Index>& modes,
+                             const std::string& help) {
     add_counts(command, name, modes, help)->type_name("MODE[,MODE...]")->group("Structure");
   };
   add_modes("--nonnegative", options.nonnegative, "Modes with no negative weight, from 0, or all");
@@ -71,10 +73,16 @@ void add_structure_options(CLI::App& command, RecoverOptions& options) {
 
 void add_test_options(CLI::App& command, RecoverOptions& options) {
   const std::string group = "Significance";
-  add_number(command, "--alpha", options.alpha, "Largest p-value that is listed unasked")->capture_default_str()->group(group);
-  add_choice(command, "--test", options.test, "How the p-value accounts for the search")->group(group);
-  add_integer(command, "--permutations", options.permutations, "Shuffled copies to search")->default_str(std::to_string(options.permutations))->group(group);
-  add_number(command, "--sigma", options.sigma, "Declare the noise Gaussian about 0, at this level")->group(group);
+  add_number(command, "--alpha", options.alpha, "Largest p-value that is listed unasked")
+      ->capture_default_str()
+      ->group(group);
+  add_choice(command, "--test", options.test, "How the p-value accounts for the search")
+      ->group(group);
+  add_integer(command, "--permutations", options.permutations, "Shuffled copies to search")
+      ->default_str(std::to_string(options.permutations))
+      ->group(group);
+  add_number(command, "--sigma", options.sigma, "Declare the noise Gaussian about 0, at this level")
+      ->group(group);
 }
 
 void add_method_options(CLI::App& command, RecoverOptions& options) {
@@ -105,13 +113,20 @@ void add_recover(CLI::App& app) {
   RecoverOptions& options = request->options;
   command.add_option("FILE", request->file, "A .npy array of float32 or float64, of order 2 to 6")
       ->required();
-  add_counts(command, "-k,--k", options.k, "Indices to keep: 12, or 12,8,6 or 12,all,all (default: chosen)");
-  add_integer(command, "--components", options.components, "How many to list (default: the significant ones)");
-  add_choice(command, "--model", options.model, "On a cube, auto is symmetric for one k, and chosen for none");
+  add_counts(command, "-k,--k", options.k,
+             "Indices to keep: 12, or 12,8,6 or 12,all,all (default: chosen)");
+  add_integer(command, "--components", options.components,
+              "How many to list (default: the significant ones)");
+  add_choice(command, "--model", options.model,
+             "On a cube, auto is symmetric for one k, and chosen for none");
   add_choice(command, "--method", options.method, "brute-force is Choo and d'Orsi's algorithm");
   add_choice(command, "--sign", options.sign,
              "Of the strength, for a symmetric model of even order");
-  command.add_option("--names", request->name_files, "Names of the indices: JSON, CSV, or a list per mode")->type_name("FILE")->allow_extra_args(false);
+  command
+      .add_option("--names", request->name_files,
+                  "Names of the indices: JSON, CSV, or a list per mode")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
   command.add_option("--truth", request->truth_file, "Score against a truth file from `simulate`")
       ->type_name("FILE");
   add_output(command, request->output_file);

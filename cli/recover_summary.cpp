@@ -42,28 +42,37 @@ void print_search(const Search& search, std::span<const ModeNames> names) {
 
 void print_setting(std::string_view file, const RecoverResult& result) {
   const RecoverOptions& settings = result.settings;
-  const std::string model = result.model_chosen && result.components.empty() && settings.model != Model::hypergraph
+  const std::string model =
+      result.model_chosen && result.components.empty() && settings.model != Model::hypergraph
           ? "either model"
-          : fmt::format("{} model{}", name_of(settings.model), result.model_chosen ? " (chosen)" : "");
+          : fmt::format("{} model{}", name_of(settings.model),
+                        result.model_chosen ? " (chosen)" : "");
   fmt::print("{}: {}, {}, {}\n", printable(file), fmt::join(result.shape, " x "), model,
-             settings.k.empty() ? "k chosen per component" : fmt::format("k = {}", fmt::join(settings.k, ",")));
+             settings.k.empty() ? "k chosen per component"
+                                : fmt::format("k = {}", fmt::join(settings.k, ",")));
   std::vector<std::string> parts{fmt::format("method {}", name_of(settings.method))};
   if (settings.method == Method::brute_force) {
-    parts[0] += fmt::format(", t = {}{}", fmt::join(settings.t, ","), settings.split ? "" : ", no split");
+    parts[0] +=
+        fmt::format(", t = {}{}", fmt::join(settings.t, ","), settings.split ? "" : ", no split");
   }
-  if (!settings.center.empty()) parts.push_back(fmt::format("centred across mode {}", fmt::join(settings.center, ",")));
-  if (!settings.scale.empty()) parts.push_back(fmt::format("scaled within mode {}", fmt::join(settings.scale, ",")));
+  if (!settings.center.empty())
+    parts.push_back(fmt::format("centred across mode {}", fmt::join(settings.center, ",")));
+  if (!settings.scale.empty())
+    parts.push_back(fmt::format("scaled within mode {}", fmt::join(settings.scale, ",")));
   if (result.missing > 0) parts.push_back(fmt::format("{} missing", result.missing));
+  if (result.diagonal_ignored) parts.back() += ", with the diagonal, which is unlike the rest";
   if (result.offset != 0) parts.push_back(fmt::format("offset {:.4g}", result.offset));
   if (result.sigma > 0) {
-    parts.push_back(fmt::format("noise level {:.4g} ({})", result.sigma, settings.sigma ? "given" : "estimated"));
+    parts.push_back(fmt::format("noise level {:.4g} ({})", result.sigma,
+                                settings.sigma ? "given" : "estimated"));
   }
   if (result.robust_fit) parts.emplace_back("robust fit");
   parts.push_back(describe_duration(result.seconds));
   print_wrapped(fmt::format("{}", fmt::join(parts, "; ")));
 }
 
-void print_component(std::size_t number, const RecoverResult& result, std::span<const ModeNames> names) {
+void print_component(std::size_t number, const RecoverResult& result,
+                     std::span<const ModeNames> names) {
   const Component& component = result.components[number];
   std::vector<std::size_t> sizes;
   sizes.reserve(component.modes.size());
@@ -71,7 +80,9 @@ void print_component(std::size_t number, const RecoverResult& result, std::span<
   print_spike("component", number, component, result.sigma);
   fmt::print(", k = {}\n  {}{}; {:.3g}% of the variance\n", fmt::join(sizes, ","),
              describe_p_value(component.significance),
-             component.significance.p_value() > result.settings.alpha * (1 + 1e-9) ? ", not significant" : "",
+             component.significance.p_value() > result.settings.alpha * (1 + 1e-9)
+                 ? ", not significant"
+                 : "",
              100 * component.variance_share);
   print_factors(component, names);
   if (component.search) print_search(*component.search, names);
@@ -81,12 +92,15 @@ std::string describe_rest(const RecoverResult& result) {
   const bool none = result.components.empty();
   const std::string next = describe_p_value(result.next.value_or(Significance{}));
   if (result.status != Status::done) {
-    return fmt::format("{}: {}.", result.status == Status::cancelled ? "Interrupted" : "Out of time",
+    return fmt::format("{}: {}.",
+                       result.status == Status::cancelled ? "Interrupted" : "Out of time",
                        none ? "nothing had been found yet" : "this is the best found so far");
   }
   switch (result.ending) {
     case Ending::not_significant:
-      return fmt::format("{}: the best {}candidate has {}, against a level of {}.", none ? "Nothing found" : "Nothing else is significant", none ? "" : "further ", next, result.settings.alpha);
+      return fmt::format("{}: the best {}candidate has {}, against a level of {}.",
+                         none ? "Nothing found" : "Nothing else is significant",
+                         none ? "" : "further ", next, result.settings.alpha);
     case Ending::explained:
       return none ? "Nothing found: there is nothing to explain." : "Nothing is left to search.";
     case Ending::minor:
@@ -109,10 +123,12 @@ std::string describe_test(const RecoverResult& result) {
   if (all.empty()) return "";
   std::set<std::string_view> used;
   for (const Significance& one : all) used.insert(nulls.at(static_cast<std::size_t>(one.null)));
-  return fmt::format("P-values account for the search by {}, and are {}. Null: {}. They assume independent "
+  return fmt::format(
+      "P-values account for the search by {}, and are {}. Null: {}. They assume independent "
       "entries; correlated noise is found as structure.",
       tests.at(static_cast<std::size_t>(result.settings.test)),
-      std::ranges::all_of(all, &Significance::proved) ? "proved under their null" : "calibrated, not proved",
+      std::ranges::all_of(all, &Significance::proved) ? "proved under their null"
+                                                      : "calibrated, not proved",
       fmt::join(used, ", or "));
 }
 

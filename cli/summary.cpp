@@ -47,14 +47,18 @@ void print_numbered(const std::string& label, const Factor& factor) {
 }
 
 /// Heaviest first, and fewer, since names take more room.
-void print_named(const std::string& label, const Factor& factor, std::span<const std::string> names) {
+void print_named(const std::string& label, const Factor& factor,
+                 std::span<const std::string> names) {
   constexpr std::size_t line_length = 96;
   std::vector<std::size_t> places = places_to_show(factor, most_named_entries);
-  std::ranges::stable_sort(places, {}, [&](std::size_t place) { return -std::abs(factor.weights[place]); });
+  std::ranges::stable_sort(places, {},
+                           [&](std::size_t place) { return -std::abs(factor.weights[place]); });
   std::string line = fmt::format("  {}({} of {}):", label, factor.support.size(), names.size());
   for (const std::size_t place : places) {
     const Index index = factor.support[place];
-    const std::string entry = fmt::format(" {:+.2f} {} [{}]{}", factor.weights[place], printable(names[index]), index, place == places.back() ? "" : ",");
+    const std::string entry =
+        fmt::format(" {:+.2f} {} [{}]{}", factor.weights[place], printable(names[index]), index,
+                    place == places.back() ? "" : ",");
     if (line.size() + entry.size() > line_length) fmt::print("{}\n", std::exchange(line, "   "));
     line += entry;
   }
@@ -75,7 +79,8 @@ void print_factors(const Spike& spike, std::span<const ModeNames> names) {
     const ModeNames& named = mode < names.size() ? names[mode] : unnamed;
     std::string label = spike.modes.size() == 1 ? "" : fmt::format("mode {} ", mode);
     if (!named.mode.empty()) label = printable(named.mode) + ' ';
-    named.indices.empty() ? print_numbered(label, factor) : print_named(label, factor, named.indices);
+    named.indices.empty() ? print_numbered(label, factor)
+                          : print_named(label, factor, named.indices);
     const std::size_t shown = named.indices.empty() ? most_entries : most_named_entries;
     if (shown < factor.support.size()) {
       fmt::print("    and {} lighter, which --json lists\n", factor.support.size() - shown);

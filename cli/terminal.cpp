@@ -9,9 +9,9 @@
 #include <cmath>
 #include <csignal>
 #include <cstdio>
-#include <sstream>
 #include <cstdlib>
 #include <ctime>
+#include <sstream>
 
 #include "planted/recover.hpp"
 

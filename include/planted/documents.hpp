@@ -16,7 +16,8 @@
 namespace planted {
 
 [[nodiscard]] std::string to_json(const RecoverResult& result, double read_seconds = 0,
-                                  const std::optional<Score>& score = {}, std::span<const ModeNames> names = {});
+                                  const std::optional<Score>& score = {},
+                                  std::span<const ModeNames> names = {});
 
 /// The truth, with the settings that made it.
 [[nodiscard]] std::string to_json(const SimulatedTensor& simulated);

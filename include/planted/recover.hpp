@@ -130,6 +130,8 @@ struct RecoverResult {
   bool structured = false;
   /// The noise is irregular, so the fit evens out the slices' scales and draws outliers in.
   bool robust_fit = false;
+  /// A square matrix had a diagonal unlike its other entries, and that was taken as missing.
+  bool diagonal_ignored = false;
   Ending ending = Ending::count;
   std::optional<Significance> next = {};  ///< Of the best component that was left out.
 };

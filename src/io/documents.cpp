@@ -52,10 +52,10 @@ Json search_json(const Search& search, std::span<const ModeNames> names) {
   }
   const bool symmetric = search.modes.size() == 1;
   Json entry{{"support", symmetric ? supports[0] : supports},
-          {"signs", symmetric ? signs[0] : signs},
-          {"value", search.value},
-          {"exact", search.exact},
-          {"log10_candidates", search.log10_candidates}};
+             {"signs", symmetric ? signs[0] : signs},
+             {"value", search.value},
+             {"exact", search.exact},
+             {"log10_candidates", search.log10_candidates}};
   if (!names.empty()) entry["names"] = symmetric ? named[0] : named;
   return entry;
 }
@@ -78,10 +78,15 @@ Json settings_json(const RecoverOptions& options) {
                 {"components", or_null(options.components)},
                 {"sign", name_of(options.sign)},
                 {"sigma", or_null(options.sigma)},
-{"alpha", options.alpha}, {"test", name_of(options.test)}, {"nonnegative", options.nonnegative}, {"center", options.center}, {"scale", options.scale},
+                {"alpha", options.alpha},
+                {"test", name_of(options.test)},
+                {"nonnegative", options.nonnegative},
+                {"center", options.center},
+                {"scale", options.scale},
                 {"seed", options.seed},
                 {"time_limit", options.control.time_limit}};
-  if (options.test == SignificanceTest::permutation) settings["permutations"] = options.permutations;
+  if (options.test == SignificanceTest::permutation)
+    settings["permutations"] = options.permutations;
   if (options.method == Method::beam) {
     settings["effort"] = options.effort;
   } else {
@@ -128,6 +133,7 @@ std::string to_json(const RecoverResult& result, double read_seconds,
   document["sigma"] = result.sigma;
   document["offset"] = result.offset;
   document["missing"] = result.missing;
+  document["diagonal_ignored"] = result.diagonal_ignored;
   document["structured"] = result.structured;
   document["robust_fit"] = result.robust_fit;
   document["components"] = Json::array();

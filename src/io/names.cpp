@@ -34,7 +34,8 @@ std::vector<ModeNames> names_from_json(const Json& document) {
   }
   if (!labelled || !document.contains("dims")) return modes;
   const std::vector<std::string> titles = names_in(document["dims"]);
-  require(titles.size() == modes.size(), "it has {} dims but {} lists of ticks", titles.size(), modes.size());
+  require(titles.size() == modes.size(), "it has {} dims but {} lists of ticks", titles.size(),
+          modes.size());
   for (std::size_t mode = 0; mode < modes.size(); ++mode) modes[mode].mode = titles[mode];
   return modes;
 }
@@ -81,10 +82,13 @@ std::vector<ModeNames> names_from_text(std::string_view text, const Shape& shape
   std::vector<ModeNames> lines = columns_in(text, no_delimiter);
   require(lines.size() == 1, "it holds no names, or has a quote that is never closed");
   // A table with a wrong length could pass for the list of its longest mode.
-  const auto filled = [](const ModeNames& column) { return !column.indices.empty() && !column.indices[0].empty(); };
+  const auto filled = [](const ModeNames& column) {
+    return !column.indices.empty() && !column.indices[0].empty();
+  };
   if (!nearest.empty() && std::ranges::all_of(nearest, filled)) return nearest;
   const Index count = std::ssize(lines[0].indices);
-  if (std::ranges::count(shape, count) == 0 && std::ranges::count(shape, count - 1) > 0) take_title(lines[0]);
+  if (std::ranges::count(shape, count) == 0 && std::ranges::count(shape, count - 1) > 0)
+    take_title(lines[0]);
   return lines;
 }
 
@@ -102,7 +106,8 @@ std::vector<ModeNames> names_from_file(const MappedFile& file, const Shape& shap
 }
 
 /// A single list names the first unnamed mode of its length, or every mode of a cube.
-void place_list(const ModeNames& list, const Shape& shape, bool only, std::vector<ModeNames>& modes) {
+void place_list(const ModeNames& list, const Shape& shape, bool only,
+                std::vector<ModeNames>& modes) {
   const Index count = std::ssize(list.indices);
   if (only && std::ranges::count(shape, count) == std::ssize(shape)) {
     std::ranges::fill(modes, list);
@@ -113,20 +118,24 @@ void place_list(const ModeNames& list, const Shape& shape, bool only, std::vecto
     modes[mode] = list;
     return;
   }
-  reject("it has {} names, but no unnamed mode of the {} array has that size", count, describe(shape));
+  reject("it has {} names, but no unnamed mode of the {} array has that size", count,
+         describe(shape));
 }
 
 void check_lists(const std::vector<ModeNames>& lists, const Shape& shape) {
-  require(lists.size() == shape.size(), "it has names for {} modes, but the array has {}", lists.size(), shape.size());
+  require(lists.size() == shape.size(), "it has names for {} modes, but the array has {}",
+          lists.size(), shape.size());
   for (std::size_t mode = 0; mode < shape.size(); ++mode) {
     const Index count = std::ssize(lists[mode].indices);
-    require(count == 0 || count == shape[mode], "it has {} entries for mode {}, whose size is {}", count, mode, shape[mode]);
+    require(count == 0 || count == shape[mode], "it has {} entries for mode {}, whose size is {}",
+            count, mode, shape[mode]);
   }
 }
 
 }  // namespace
 
-std::vector<ModeNames> read_names(std::span<const std::filesystem::path> paths, const Shape& shape) {
+std::vector<ModeNames> read_names(std::span<const std::filesystem::path> paths,
+                                  const Shape& shape) {
   std::vector<ModeNames> modes(shape.size());
   for (const std::filesystem::path& path : paths) {
     naming_file(path, map_or_copy(path), [&](const MappedFile& file) {

@@ -14,9 +14,11 @@ struct BeamSettings {
   double sigma;
   double effort;
   std::uint64_t seed;
+  double known_share = 1;  ///< Of the entries. The rest are zero, and count towards sigma.
 };
 
-std::unique_ptr<Table> byte_table(const Residual& residual, const SpikeProblem& problem, Monitor& monitor);
+std::unique_ptr<Table> byte_table(const Residual& residual, const SpikeProblem& problem,
+                                  Monitor& monitor);
 
 /// The best spike that the beam and its helper starts find in a measured residual, with its weights
 /// fitted on the array itself. The search widens in stages, and ends early on a spike that noise

@@ -104,7 +104,8 @@ class LimitedSearch {
                    .log10_candidates = search_.log_candidates() / std::numbers::ln10}};
   }
 
-  /// The maximiser was chosen without the second copy, where noise gives it a standard normal value.
+  /// The maximiser was chosen without the second copy, where noise gives it a standard normal
+  /// value.
   [[nodiscard]] double held_out_value(const Search& search) const {
     const double direction = copy(1).value(search.modes) < 0 ? -1 : 1;
     return direction * copy(-1).value(search.modes) / length() / std::numbers::sqrt2 /
@@ -123,8 +124,8 @@ class LimitedSearch {
 };
 
 /// Why no further search is made, if none is.
-std::optional<Ending> reason_to_end(const Residual& residual, const SpikeProblem& problem, int found,
-                                    const RecoverOptions& options, Monitor& monitor) {
+std::optional<Ending> reason_to_end(const Residual& residual, const SpikeProblem& problem,
+                                    int found, const RecoverOptions& options, Monitor& monitor) {
   if (found == options.components) return Ending::count;
   if (!options.components && found == most_automatic_components) return Ending::limit;
   for (int factor = 0; factor < problem.factors(); ++factor) {
@@ -165,7 +166,7 @@ void brute_force(Decomposer& decomposer, Monitor& monitor, RecoverResult& result
           std::min(0.0, log_normal_tail(limited.held_out_value(component.search.value())) +
                             std::log(options.components.value_or(found + 1)));
     }
-    if (!options.components && significance.log_p_value > std::log(options.alpha)) {
+    if (!options.components && !is_significant(significance, options)) {
       result.next = significance;
       result.ending = monitor.should_stop() ? Ending::stopped : Ending::not_significant;
       break;

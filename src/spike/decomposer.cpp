@@ -4,8 +4,11 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/random.hpp"
 #include "core/require.hpp"
+#include "spike/settings.hpp"
 #include "spike/shares.hpp"
+#include "spike/tail_bounds.hpp"
 #include "spike/unmixing.hpp"
 
 namespace planted {
@@ -21,10 +24,12 @@ void check_range(const NoiseModel& noise) {
 
 /// Centring along a mode of size n leaves an entry (n - 1) / n of the variance that a pattern has.
 /// Modes that mirror each other, short of full symmetry, repeat each draw.
-double variance_factor(const Shape& shape, const RecoverOptions& settings, const Symmetry& symmetry) {
+double variance_factor(const Shape& shape, const RecoverOptions& settings,
+                       const Symmetry& symmetry) {
   double factor = symmetry.full ? 1 : symmetry.copies;
   for (const Index mode : settings.center) {
-    factor *= static_cast<double>(shape[mode]) / static_cast<double>(std::max<Index>(1, shape[mode] - 1));
+    factor *=
+        static_cast<double>(shape[mode]) / static_cast<double>(std::max<Index>(1, shape[mode] - 1));
   }
   return factor;
 }
@@ -36,7 +41,8 @@ double constant_share(std::span<const Spike> spikes, const Shape& shape) {
     double product = 1;
     for (int mode = 0; mode < std::ssize(shape); ++mode) {
       const std::vector<double>& weights = factor_of(spike.modes, mode).weights;
-      product *= std::pow(std::reduce(weights.begin(), weights.end()), 2) / static_cast<double>(shape[mode]);
+      product *= std::pow(std::reduce(weights.begin(), weights.end()), 2) /
+                 static_cast<double>(shape[mode]);
     }
     share += product;
   }
@@ -79,7 +85,8 @@ Workspace Decomposer::workspace(bool tamed) const {
 }
 
 double Decomposer::known_share() const {
-  return static_cast<double>(first_noise_.known) / static_cast<double>(first_noise_.known + missing_);
+  return static_cast<double>(first_noise_.known) /
+         static_cast<double>(first_noise_.known + missing_);
 }
 
 double Decomposer::scatter() const {
@@ -97,23 +104,28 @@ Significance Decomposer::significance_of(const Evidence& evidence) const {
 Finding Decomposer::test(const Spike& spike) const {
   const Residual residual = left();
   const SpikeProblem sized = model_of(spike).sized_like(spike.modes);
-  Finding finding{.component = {spike}, .noise = noise_around(residual, noise(), judge_, sized, spike)};
-  const Evidence evidence = weigh(residual, finding.noise, judge_, sized, spike, freedom_, *monitor_);
+  Finding finding{.component = {spike},
+                  .noise = noise_around(residual, noise(), judge_, sized, spike)};
+  const Evidence evidence =
+      weigh(residual, finding.noise, judge_, sized, spike, freedom_, *monitor_);
   finding.log_bound = evidence.log_bound;
   finding.component.significance = significance_of(evidence);
-  finding.component.significance.proved &= spikes().empty() || settings_->method == Method::brute_force;
+  finding.component.significance.proved &=
+      spikes().empty() || settings_->method == Method::brute_force;
   return finding;
 }
 
 void Decomposer::accept(const Finding& finding, Supports supports) {
   before_ = state_;
   state_.fit.spikes.push_back(finding.component);
+  // The search saw zeros in place of the missing entries.
+  state_.fit.spikes.back().strength /= known_share();
   state_.components.push_back(finding.component);
   state_.noise = finding.noise;
   state_.outliers_matter |= finding.tamed;
   if (finding.component.modes.size() > 1) {
-    models_ = {models_.back()};
-    for (Spike& spike : state_.fit.spikes) spike.modes.resize(data_.shape.size(), Factor(spike.modes[0]));
+    for (Spike& spike : state_.fit.spikes)
+      spike.modes.resize(data_.shape.size(), Factor(spike.modes[0]));
   }
   // With nothing more to find, plain noise around the last component needs no second look.
   const bool finished = std::ssize(spikes()) == settings_->components && spikes().size() == 1 &&
@@ -147,10 +159,12 @@ void Decomposer::refit_all(Supports supports) {
   const RefitRule rule{.supports = supports,
                        .sigma = space.sigma(),
                        .known_share = known_share(),
+                       .most_sweeps = std::ssize(spikes()) < settings_->components ? 60 : 1000,
                        .monitor = monitor_,
-                       .before_sweep = [&](std::span<const Spike> now) { space.follow(now); }};
+                       .before_update = [&](std::span<const Spike> now) { space.follow(now); }};
   std::vector<Spike> fitted = refit(gradient_of(array), model, space.brought_in(spikes()), rule);
-  if (model.order == 2 && supports == Supports::resized && !structured_ && unmix(fitted, rule.sigma)) {
+  if (model.order == 2 && supports == Supports::resized && !structured_ &&
+      unmix(fitted, rule.sigma)) {
     fitted = refit(gradient_of(array), model, fitted, rule);
   }
   std::ranges::transform(fitted, state_.fit.spikes.begin(),
@@ -167,39 +181,117 @@ void Decomposer::settle(Supports supports) {
     state_.noise = judge_(left());
     const bool offset_moved = update_offset() > 1;
     // The level sets the sizes, and how finely the weights are fitted.
-    const bool level_fell = noise().standard.unit < 0.9 * unit && unit > 1e-9 * first_noise_.largest;
-    if (!(offset_moved || level_fell || wants_taming() != state_.tamed) || monitor_->should_stop()) break;
+    const bool level_fell =
+        noise().standard.unit < 0.9 * unit && unit > 1e-9 * first_noise_.largest;
+    if (!(offset_moved || level_fell || wants_taming() != state_.tamed) || monitor_->should_stop())
+      break;
   }
 }
 
+// Spikes that cancel each other have run into a flat valley, and another may lie lower.
+void Decomposer::try_other_starts() {
+  constexpr std::uint32_t tries = 3;
+  const int order = models_[0].order;
+  if (!structured_ || !settings_->components || settings_->k.empty() ||
+      !cancel_out(spikes(), order))
+    return;
+  const auto misfit = [&] {
+    return length_about(left(), state_.fit.offset, first_noise_.largest, *monitor_);
+  };
+  State best = state_;
+  double least = misfit();
+  std::uint32_t draws = 0;
+  for (std::uint32_t tried = 0; tried < tries && !monitor_->should_stop(); ++tried) {
+    for (Spike& spike : state_.fit.spikes) {
+      spike.strength = 0;
+      RandomStream random({settings_->seed, Purpose::starts, draws++});
+      for (Factor& factor : spike.modes) {
+        for (double& weight : factor.weights) weight = random.uniform();
+        normalise(factor.weights);
+      }
+    }
+    refit_all(Supports::moved);
+    if (const double reached = misfit(); reached < least) {
+      least = reached;
+      best = state_;
+    }
+  }
+  state_ = best;
+  state_.noise = judge_(left());
+}
+
+void Decomposer::drop(std::size_t number, Supports supports) {
+  const auto place = static_cast<Index>(number);
+  state_.fit.spikes.erase(state_.fit.spikes.begin() + place);
+  state_.components.erase(state_.components.begin() + place);
+  settle(supports);
+}
+
+// Two nearly parallel spikes can each be significant beside the other, though one would do.
+void Decomposer::drop_redundant(Supports supports) {
+  if (noise().dependence.widespread || (structured_ && noise().standard.whitens())) return;
+  for (std::size_t number = spikes().size(); number-- > 1 && !monitor_->should_stop();) {
+    const Spike& spike = spikes()[number];
+    const auto parallel = [&](const Spike& other) {
+      return &other != &spike &&
+             std::abs(alignment(spike.modes, other.modes, models_[0].order)) > 0.5;
+    };
+    if (std::ranges::none_of(spikes(), parallel)) continue;
+    const SpikeProblem sized = model_of(spike).sized_like(spike.modes);
+    const double unit = std::max(noise().standard.unit, 1e-7 * first_noise_.largest);
+    const double before = scatter() / unit;
+    const State whole = state_;
+    drop(number, supports);
+    const double after = scatter() / unit;
+    const double loss = std::sqrt(std::max(0.0, (after - before) * (after + before)));
+    if (log_free_bound(sized, loss) < 0) state_ = whole;
+  }
+}
+
+Significance Decomposer::retest(std::size_t number) const {
+  const Spike& spike = spikes()[number];
+  std::vector<Spike> others = spikes();
+  others.erase(others.begin() + static_cast<Index>(number));
+  const SpikeProblem sized = model_of(spike).sized_like(spike.modes);
+  return significance_of(
+      weigh(Residual(data_, others), noise(), judge_, sized, spike, freedom_, *monitor_));
+}
+
+bool Decomposer::accept_if_confirmed(const Finding& finding, Supports supports) {
+  accept(finding, supports);
+  for (std::size_t number = 0; number < spikes().size(); ++number) {
+    state_.components[number].significance = retest(number);
+    if (!is_significant(state_.components[number].significance, *settings_)) {
+      take_back();
+      return false;
+    }
+  }
+  return true;
+}
+
 void Decomposer::review(Supports supports) {
+  try_other_starts();
   // Outliers that are left now are no spikes.
   state_.outliers_matter |= noise().outliers && !noise().tied;
   if (!spikes().empty() && wants_taming() != state_.tamed) settle(supports);
-  if (settings_->test != SignificanceTest::bound || settings_->method != Method::beam) return;
-  const double log_alpha = std::log(settings_->alpha);
-  while (!spikes().empty()) {
+  if (!settings_->components) drop_redundant(supports);
+  while (!spikes().empty() && settings_->test == SignificanceTest::bound) {
     std::vector<Significance> retested;
-    for (const Spike& spike : spikes()) {
-      std::vector<Spike> others = spikes();
-      others.erase(others.begin() + std::ssize(retested));
-      const SpikeProblem sized = model_of(spike).sized_like(spike.modes);
-      const Significance now = significance_of(
-          weigh(Residual(data_, others), noise(), judge_, sized, spike, freedom_, *monitor_));
+    for (const Component& component : state_.components) {
       // A fit to noise leaves less noise behind, and would look better for it.
-      const Significance& first = state_.components[retested.size()].significance;
-      retested.push_back(first.log_p_value > std::max(log_alpha, now.log_p_value) ? first : now);
+      const Significance& first = component.significance;
+      const Significance now = retest(retested.size());
+      retested.push_back(
+          is_significant(first, *settings_) || now.log_p_value >= first.log_p_value ? now : first);
     }
     const auto weakest = std::ranges::max_element(retested, {}, &Significance::log_p_value);
-    if (settings_->components || weakest->log_p_value <= log_alpha) {
+    if (settings_->components || is_significant(*weakest, *settings_)) {
       for (std::size_t number = 0; number < retested.size(); ++number) {
         state_.components[number].significance = retested[number];
       }
       return;
     }
-    state_.fit.spikes.erase(state_.fit.spikes.begin() + (weakest - retested.begin()));
-    state_.components.erase(state_.components.begin() + (weakest - retested.begin()));
-    settle(supports);
+    drop(weakest - retested.begin(), supports);
   }
 }
 
@@ -210,7 +302,8 @@ void Decomposer::report(RecoverResult& result, bool with_shares) const {
     make_canonical(components[number], model_of(spikes()[number]));
   }
   if (settings_->method == Method::beam) {
-    std::ranges::stable_sort(components, {}, [](const Spike& spike) { return -std::abs(spike.strength); });
+    std::ranges::stable_sort(components, {},
+                             [](const Spike& spike) { return -std::abs(spike.strength); });
   }
   if (with_shares && !components.empty()) {
     const Residual array(data_);
@@ -218,8 +311,10 @@ void Decomposer::report(RecoverResult& result, bool with_shares) const {
     const double length = offset == 0 && first_noise_.length
                               ? *first_noise_.length
                               : length_about(array, offset, first_noise_.largest, *monitor_);
-    const auto shares = variance_shares(array, {offset, {components.begin(), components.end()}}, length);
-    for (std::size_t number = 0; number < shares.size(); ++number) components[number].variance_share = shares[number];
+    const auto shares =
+        variance_shares(array, {offset, {components.begin(), components.end()}}, length);
+    for (std::size_t number = 0; number < shares.size(); ++number)
+      components[number].variance_share = shares[number];
   }
   result.settings.model = (spikes().empty() ? models_.back() : model_of(spikes()[0])).model();
   result.components = std::move(components);

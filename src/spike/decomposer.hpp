@@ -26,7 +26,11 @@ class Decomposer {
   Decomposer(const TensorView& data, const RecoverOptions& settings,
              std::vector<SpikeProblem> models, Monitor& monitor);
 
-  [[nodiscard]] const std::vector<SpikeProblem>& models() const { return models_; }
+  /// Those that a further spike may have. One general spike makes them all general.
+  [[nodiscard]] std::span<const SpikeProblem> models() const {
+    const bool general = !spikes().empty() && spikes()[0].modes.size() > 1;
+    return std::span(models_).last(general ? 1 : models_.size());
+  }
   [[nodiscard]] const SpikeProblem& model_of(const Spike& spike) const;
   [[nodiscard]] const NoiseJudge& judge() const { return judge_; }
   [[nodiscard]] const NoiseModel& noise() const { return state_.noise; }
@@ -45,6 +49,8 @@ class Decomposer {
   [[nodiscard]] Finding test(const Spike& spike) const;
   /// Adds a component and refits them all.
   void accept(const Finding& finding, Supports supports);
+  /// The same, if every component is then significant beside the others.
+  bool accept_if_confirmed(const Finding& finding, Supports supports);
   /// Undoes the last `accept`.
   void take_back() { state_ = before_; }
   /// Tests each component again beside the others. Unless their number is given, drops those that
@@ -63,6 +69,10 @@ class Decomposer {
   };
 
   [[nodiscard]] bool wants_taming() const;
+  [[nodiscard]] Significance retest(std::size_t number) const;
+  void drop(std::size_t number, Supports supports);
+  void drop_redundant(Supports supports);
+  void try_other_starts();
   void refit_all(Supports supports);
   /// Refits, and judges the noise again, until the two agree.
   void settle(Supports supports);

@@ -32,7 +32,8 @@ void for_each_entry(const Residual& residual, const Standard& standard,
   for_each_block_row(residual.geometry(), factors, [&](Index task, Cell cell, double weight) {
     cell[along] = left;
     values[task].resize(span);
-    standard.apply(cell, along, residual.read_in_row(cell, span, scratch[task]), values[task].data());
+    standard.apply(cell, along, residual.read_in_row(cell, span, scratch[task]),
+                   values[task].data());
     for (std::size_t at = 0; at < columns.support.size(); ++at) {
       cell[along] = columns.support[at];
       const float value = values[task][cell[along] - left];
@@ -97,8 +98,10 @@ float second_magnitude(const Histogram& block, double copies) {
 bool leaves_enough(const SpikeProblem& sized) {
   const double share = sized.volume(sized.k) / sized.volume(sized.sizes);
   for (int factor = 0; factor < sized.factors(); ++factor) {
-    const double kept = static_cast<double>(sized.k[factor]) / static_cast<double>(sized.sizes[factor]);
-    if (share / kept > 0.5 && sized.volume(sized.sizes) > static_cast<double>(sized.sizes[factor])) return false;
+    const double kept =
+        static_cast<double>(sized.k[factor]) / static_cast<double>(sized.sizes[factor]);
+    if (share / kept > 0.5 && sized.volume(sized.sizes) > static_cast<double>(sized.sizes[factor]))
+      return false;
   }
   return share <= 0.5;
 }
@@ -115,9 +118,11 @@ Residual outside_of(Residual residual, const Spike& spike, const NoiseJudge& jud
 
 class BlockReader {
  public:
-  BlockReader(const Residual& residual, const NoiseModel& noise,
-         std::vector<Factor> factors)
-      : residual_(&residual), standard_(noise.for_ranks()), mean_((noise.standard.centre - standard_.centre) / standard_.unit), factors_(std::move(factors)) {}
+  BlockReader(const Residual& residual, const NoiseModel& noise, std::vector<Factor> factors)
+      : residual_(&residual),
+        standard_(noise.for_ranks()),
+        mean_((noise.standard.centre - standard_.centre) / standard_.unit),
+        factors_(std::move(factors)) {}
 
   [[nodiscard]] Histogram block_histogram() const {
     std::vector<std::optional<Histogram>> parts(most_block_tasks);
@@ -138,7 +143,8 @@ class BlockReader {
       // A symmetric array's cells share their draws.
       const double part = 1 / standard_.mirror_gain(entry.cell);
       const double scored = part * score(entry.value);
-      const double value = (part * std::clamp<double>(entry.value, -furthest_value, furthest_value)) - mean_;
+      const double value =
+          (part * std::clamp<double>(entry.value, -furthest_value, furthest_value)) - mean_;
       BlockSums& sums = parts[task];
       sums.free.add(entry.weight, scored);
       sums.flat.add(entry.weight < 0 ? -1 : 1, scored);
@@ -198,8 +204,7 @@ Evidence weigh(const Residual& residual, const NoiseModel& noise, const NoiseJud
                Monitor& monitor) {
   Evidence evidence;
   const double copies = judge.symmetry().copies;
-  const bool gaussian =
-      judge.gaussian(noise);
+  const bool gaussian = judge.gaussian(noise);
   evidence.null = gaussian ? Null::gaussian : Null::ranks;
 
   const BlockReader reader(residual, noise, noise.standard.whitened(spike).modes);
@@ -213,18 +218,21 @@ Evidence weigh(const Residual& residual, const NoiseModel& noise, const NoiseJud
   PatternValues values{};
   if (gaussian) {
     const double furthest = std::max<double>(reach, second);
-    const BlockSums sums = reader.sum([&](double value) { return std::clamp(value, -furthest, furthest); }, 0);
+    const BlockSums sums =
+        reader.sum([&](double value) { return std::clamp(value, -furthest, furthest); }, 0);
     const double unit = direction * std::sqrt(noise.mean_square);
     const double uncentred = std::numeric_limits<double>::infinity();
     values = {sums.flat.value(uncentred) / unit, sums.free.value(uncentred) / unit};
   } else {
-    const Histogram outside = histogram_of(outside_of(residual, spike, judge), noise.for_ranks(), monitor);
+    const Histogram outside =
+        histogram_of(outside_of(residual, spike, judge), noise.for_ranks(), monitor);
     RankScores scores(outside, block);
     // A few stray outliers often share a fibre.
     scores.extend_tails(outside, block, copies, single ? 1 : (2 * copies) + 1);
     const BlockSums sums = reader.sum(
         [&](float value) {
-          return std::abs(value) > second ? std::clamp(scores(value), -reach, reach) : scores(value);
+          return std::abs(value) > second ? std::clamp(scores(value), -reach, reach)
+                                          : scores(value);
         },
         std::max({10.0, 3 * block.median_magnitude(), noise.tied || single ? double{second} : 0}));
     values = ranked_values(sums, outside.total() + block.total(), direction);

@@ -20,8 +20,8 @@ struct Evidence {
   Null null = Null::gaussian;
 };
 
-/// Judges a residual's noise again outside a spike's block, unless it is plain as it is or the block
-/// leaves too little. In both functions the problem has the spike's sizes.
+/// Judges a residual's noise again outside a spike's block, unless it is plain as it is or the
+/// block leaves too little. In both functions the problem has the spike's sizes.
 NoiseModel noise_around(const Residual& residual, const NoiseModel& noise, const NoiseJudge& judge,
                         const SpikeProblem& sized, const Spike& spike);
 

@@ -18,7 +18,8 @@ double largest_weight(const std::vector<double>& weights) {
 
 SpikeProblem SpikeProblem::sized_like(std::span<const Factor> modes) const {
   SpikeProblem sized = *this;
-  for (int factor = 0; factor < factors(); ++factor) sized.k[factor] = std::ssize(modes[factor].support);
+  for (int factor = 0; factor < factors(); ++factor)
+    sized.k[factor] = std::ssize(modes[factor].support);
   return sized;
 }
 
@@ -38,7 +39,8 @@ double SpikeProblem::log_supports() const {
 
 double SpikeProblem::log_candidates() const {
   Index free_signs = 0;
-  for (int factor = 0; factor < factors(); ++factor) free_signs += nonnegative[factor] ? 0 : k[factor] - 1;
+  for (int factor = 0; factor < factors(); ++factor)
+    free_signs += nonnegative[factor] ? 0 : k[factor] - 1;
   return log_supports() + (static_cast<double>(free_signs) * std::numbers::ln2);
 }
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
 
-#include "core/require.hpp"
 #include "spike/beam_method.hpp"
 #include "spike/resampling.hpp"
 #include "spike/settings.hpp"
@@ -13,39 +13,25 @@
 namespace planted {
 namespace {
 
+/// The share of a spike's sum of squares that lies in another's block.
+double share_inside(const Spike& spike, const Spike& other, int order) {
+  double share = 1;
+  for (int mode = 0; mode < order; ++mode) {
+    const auto weights =
+        weights_on(factor_of(spike.modes, mode), factor_of(other.modes, mode).support);
+    share *= std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
+  }
+  return share;
+}
+
 /// Whether a spike is no more than the error in those whose blocks it lies in.
 bool is_rounding(const Spike& spike, std::span<const Spike> found, int order) {
   constexpr double precision = 1e-6;
   double error = 0;
   for (const Spike& other : found) {
-    double inside = 1;
-    for (int mode = 0; mode < order; ++mode) {
-      const Factor& factor = factor_of(spike.modes, mode);
-      double squares = 0;
-      for (const Index index : factor_of(other.modes, mode).support) {
-        squares += std::pow(weight_at(factor, index), 2);
-      }
-      inside *= squares;
-    }
-    error += precision * std::abs(other.strength) * std::sqrt(inside);
+    error += precision * std::abs(other.strength) * std::sqrt(share_inside(spike, other, order));
   }
   return std::abs(spike.strength) <= error;
-}
-
-/// Whether the spikes largely cancel each other. Least squares can then make them grow without end,
-/// and none means anything alone.
-bool cancel_out(std::span<const Spike> spikes, int order) {
-  const double unit = spikes[0].strength;
-  double apart = 0;
-  double together = 0;
-  for (const Spike& first : spikes) {
-    apart += std::pow(first.strength / unit, 2);
-    for (const Spike& second : spikes) {
-      together += (first.strength / unit) * (second.strength / unit) * alignment(first.modes, second.modes, order);
-    }
-  }
-  if (std::getenv("TRACE")) fmt::print(stderr, "cancel {}\n", apart / together);
-  return apart > 2 * together;
 }
 
 class Pursuit {
@@ -73,15 +59,18 @@ class Pursuit {
  private:
   /// Adds a component, or says why not.
   std::optional<Ending> step(std::optional<Significance>& left_out) {
-    const std::span<const Spike> found = decomposer_->spikes();
+    const std::vector<Spike> found = decomposer_->spikes();
     if (std::ssize(found) == settings_->components) return Ending::count;
     if (!found.empty() && monitor_->should_stop()) return Ending::stopped;
-    if (!settings_->components && std::ssize(found) == most_automatic_components) return Ending::limit;
+    if (!settings_->components && std::ssize(found) == most_automatic_components)
+      return Ending::limit;
 
-    const Finding finding = settings_->test == SignificanceTest::bound ? find_and_bound() : resample();
+    const Finding finding =
+        settings_->test == SignificanceTest::bound ? find_and_bound() : resample();
     if (!settings_->components) {
-      if (is_rounding(finding.component, found, decomposer_->models()[0].order)) return Ending::explained;
+      if (is_rounding(finding.component, found, order())) return Ending::explained;
       if (!significant(finding)) {
+        if (splits_a_merger(finding)) return {};
         left_out = finding.component.significance;
         return monitor_->should_stop() ? Ending::stopped : Ending::not_significant;
       }
@@ -94,7 +83,20 @@ class Pursuit {
   }
 
   [[nodiscard]] bool significant(const Finding& finding) const {
-    return finding.component.significance.log_p_value <= std::log(settings_->alpha) + 1e-12;
+    return is_significant(finding.component.significance, *settings_);
+  }
+
+  [[nodiscard]] int order() const { return decomposer_->models()[0].order; }
+
+  /// One component fitted to several strong ones leaves a residual that passes for loud noise. Only
+  /// the refit shows whether a further one belongs.
+  bool splits_a_merger(const Finding& finding) {
+    const auto holds = [&](const Spike& other) {
+      return share_inside(finding.component, other, order()) > 0.25;
+    };
+    return settings_->test == SignificanceTest::bound && !decomposer_->structured() &&
+           !decomposer_->noise().plain() && std::ranges::any_of(decomposer_->spikes(), holds) &&
+           decomposer_->accept_if_confirmed(finding, supports_);
   }
 
   /// What a few components leave of a structured array is seldom independent noise, and so nearly
@@ -105,11 +107,11 @@ class Pursuit {
     const double before = std::pow(scatter_ / first_scatter_, 2);
     scatter_ = decomposer_->scatter();
     const double gain = before - std::pow(scatter_ / first_scatter_, 2);
-    if (std::getenv("TRACE")) fmt::print(stderr, "gain {} before {} wide {} bulk {} whit {}\n", gain, before, finding.noise.dependence.widespread, finding.noise.gaussian_bulk, finding.noise.standard.whitens());
-    const bool in_noise = !finding.noise.dependence.widespread && finding.noise.gaussian_bulk;
+    const bool in_noise = !finding.noise.dependence.widespread &&
+                          (finding.noise.gaussian_bulk || !finding.noise.standard.whitens());
     const std::span<const Spike> found = decomposer_->spikes();
     return found.size() > 1 && !in_noise &&
-           (cancel_out(found, decomposer_->models()[0].order) || gain < std::min(least_share, before / 2));
+           (cancel_out(found, order()) || gain < std::min(least_share, before / 2));
   }
 
   [[nodiscard]] Spike search(const Residual& field, double sigma, double effort) const {
@@ -117,8 +119,10 @@ class Pursuit {
     if (settings_->k.empty()) effort *= decomposer_->spikes().empty() ? 0.6 : 0.18;
     const BeamSettings beam{.sigma = sigma * std::sqrt(decomposer_->known_share()),
                             .effort = effort * settings_->effort,
-                            .seed = settings_->seed};
-    // What overlapping symmetric spikes leave of each other can suit the general model a little better.
+                            .seed = settings_->seed,
+                            .known_share = decomposer_->known_share()};
+    // What overlapping symmetric spikes leave of each other can suit the general model a little
+    // better.
     const double general_lead = decomposer_->spikes().empty() ? 1 : 1.2;
     Spike spike = settings_->k.empty()
                       ? find_any_size(field, decomposer_->models(), general_lead, beam, *monitor_)
@@ -136,7 +140,6 @@ class Pursuit {
     }();
     Finding finding = decomposer_->test(spike);
     finding.tamed = tamed;
-    if (std::getenv("TRACE")) { std::vector<size_t> k; for (auto& f : spike.modes) k.push_back(f.support.size()); const auto& n = finding.noise; fmt::print(stderr, "t={:.4f} tamed {} k {} strength {:.4g} bound {:.1f} null {} | centre {:.3g} unit {:.3g} tied {} bulk {} out {} whit {} wide {}\n", monitor_->seconds(), tamed, fmt::join(k, ","), spike.strength, finding.log_bound, int(finding.component.significance.null), n.standard.centre, n.standard.unit, n.tied, n.gaussian_bulk, n.outliers, n.standard.whitens(), n.dependence.widespread); }
     return finding;
   }
 
@@ -150,15 +153,19 @@ class Pursuit {
     const Finding plain = search_workspace(false, short_effort);
     if (significant(plain) || monitor_->should_stop()) return plain;
     const Finding tamed = search_workspace(true, 1);
-    return significant(tamed) || (!settings_->components && tamed.log_bound < plain.log_bound) ? tamed : plain;
+    return significant(tamed) || (!settings_->components && tamed.log_bound < plain.log_bound)
+               ? tamed
+               : plain;
   }
 
   [[nodiscard]] Finding resample() {
     const auto unit_search = [&](const Residual& field) {
       const Spike spike = search(field, 1, 1);
-      return RankedSpike{spike, log_bound_of(gradient_of(field), decomposer_->model_of(spike), spike, std::sqrt(decomposer_->known_share()))};
+      return RankedSpike{spike, log_bound_of(gradient_of(field), decomposer_->model_of(spike),
+                                             spike, std::sqrt(decomposer_->known_share()))};
     };
-    const TestedSpike tested = resampler_.find(decomposer_->left(), decomposer_->noise(), unit_search);
+    const TestedSpike tested =
+        resampler_.find(decomposer_->left(), decomposer_->noise(), unit_search);
     Finding finding = decomposer_->test(tested.spike);
     Significance& significance = finding.component.significance;
     const double tests = settings_->test == SignificanceTest::holdout

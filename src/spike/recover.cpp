@@ -50,8 +50,8 @@ void settle_sizes(const SpikeProblem& problem, RecoverOptions& options) {
             "brute force finds disjoint supports, and {} of size {} do not fit in a mode of {}",
             components, problem.k[factor], problem.sizes[factor]);
   }
-  options.t = counts_per_factor("t", options.t.empty() ? std::vector<Index>{1} : options.t, "k",
-                                problem.k);
+  options.t =
+      counts_per_factor("t", options.t.empty() ? std::vector<Index>{1} : options.t, "k", problem.k);
 }
 
 void run(Tensor data, const std::vector<SpikeProblem>& models, Monitor& monitor,
@@ -60,6 +60,11 @@ void run(Tensor data, const std::vector<SpikeProblem>& models, Monitor& monitor,
   monitor.begin_stage("reading");
   if (!options.center.empty() || !options.scale.empty()) {
     data = centre_and_scale(data.view, options.center, options.scale, monitor);
+  }
+  const bool unaided = options.method == Method::beam && !options.components && !options.sigma;
+  if (auto rest = unaided ? without_odd_diagonal(data.view, monitor) : std::nullopt) {
+    data = std::move(*rest);
+    result.diagonal_ignored = true;
   }
   Decomposer decomposer(data.view, options, models, monitor);
   decomposer.report(result, false);

@@ -74,11 +74,11 @@ class JointFit {
     double streak = 0;
     std::vector<Spike> reached = spikes_;
     for (int sweep = 0; sweep < rule_->most_sweeps; ++sweep) {
-      if (rule_->before_sweep) rule_->before_sweep(spikes_);
       resizes_ = rule_->supports == Supports::resized && sweep < resizing_sweeps;
       const std::vector<Spike> start = spikes_;
       for (int turn = 0; turn < problem_->factors(); ++turn) {
         const int factor = (problem_->longest_factor() + turn) % problem_->factors();
+        if (rule_->before_update && (turn == 0 || many_missing())) rule_->before_update(spikes_);
         problem_->symmetric() ? update_symmetric() : update_general(factor);
       }
       const std::vector<Spike> before = std::exchange(reached, spikes_);
@@ -87,9 +87,11 @@ class JointFit {
       cells += cells_per_sweep();
       if (is_small(step) && is_small(pull)) break;
       if ((sweep >= few_sweeps && cells > most_cells) || rule_->monitor->should_stop()) break;
-      const double agreement = std::transform_reduce(
-          step.begin(), step.end(), pull.begin(), 0.0, std::plus(),
-          [unit = unit()](double first, double second) { return (first / unit) * (second / unit); });
+      const double agreement =
+          std::transform_reduce(step.begin(), step.end(), pull.begin(), 0.0, std::plus(),
+                                [unit = unit()](double first, double second) {
+                                  return (first / unit) * (second / unit);
+                                });
       streak = sweep >= few_sweeps && agreement > 0 ? streak + 1 : 0;
       if (streak > 0) extrapolate(spikes_, before, streak / (streak + 3), *problem_);
     }
@@ -106,7 +108,7 @@ class JointFit {
       slopes.push_back((*gradient_)(spike.modes, factor, {}));
       alignments.push_back(alignments_with(spike.modes, factor));
     }
-    for (int pass = 0; pass < (spikes_.size() > 1 ? passes : 1); ++pass) {
+    for (int pass = 0; pass < (spikes_.size() > 1 && !many_missing() ? passes : 1); ++pass) {
       for (std::size_t number = 0; number < spikes_.size(); ++number) {
         std::vector<double> slope = slopes[number];
         const bool overlaps = remove_others(number, factor, alignments[number], slope);
@@ -152,7 +154,8 @@ class JointFit {
     }
   }
 
-  [[nodiscard]] std::vector<double> alignments_with(std::span<const Factor> modes, int factor) const {
+  [[nodiscard]] std::vector<double> alignments_with(std::span<const Factor> modes,
+                                                    int factor) const {
     std::vector<double> alignments(spikes_.size());
     std::ranges::transform(spikes_, alignments.begin(), [&](const Spike& other) {
       return alignment(modes, other.modes, problem_->order, factor);
@@ -173,6 +176,8 @@ class JointFit {
     return any;
   }
 
+  [[nodiscard]] bool many_missing() const { return rule_->known_share < 0.75; }
+
   /// Missing entries follow the fit, and so speak only for the indices that it has.
   void favour_newcomers(const Factor& present, std::span<double> slope) const {
     if (rule_->known_share == 1) return;
@@ -186,7 +191,8 @@ class JointFit {
 
   [[nodiscard]] Index size_for(std::span<const double> slope, int factor) const {
     // Symmetrising divides the variance by the order.
-    const double noise = rule_->sigma / std::sqrt(rule_->known_share * problem_->modes_per_factor());
+    const double noise =
+        rule_->sigma / std::sqrt(rule_->known_share * problem_->modes_per_factor());
     return choose_size(slope, noise, problem_->nonnegative[factor]);
   }
 
@@ -211,7 +217,8 @@ class JointFit {
 
   [[nodiscard]] bool is_small(std::span<const double> change) const {
     double squares = 0;
-    for (const double least = unit(); const double part : change) squares += std::pow(part / least, 2);
+    for (const double least = unit(); const double part : change)
+      squares += std::pow(part / least, 2);
     return squares <= 1;
   }
 
@@ -238,6 +245,21 @@ class JointFit {
 std::vector<Spike> refit(const Gradient& gradient, const SpikeProblem& problem,
                          std::vector<Spike> spikes, const RefitRule& rule) {
   return JointFit(gradient, problem, rule, std::move(spikes)).run();
+}
+
+bool cancel_out(std::span<const Spike> spikes, int order) {
+  double unit = 1e-300;
+  for (const Spike& spike : spikes) unit = std::max(unit, std::abs(spike.strength));
+  double apart = 0;
+  double together = 0;
+  for (const Spike& first : spikes) {
+    apart += std::pow(first.strength / unit, 2);
+    for (const Spike& second : spikes) {
+      together += (first.strength / unit) * (second.strength / unit) *
+                  alignment(first.modes, second.modes, order);
+    }
+  }
+  return apart > 2 * together;
 }
 
 }  // namespace planted

@@ -19,18 +19,22 @@ enum class Supports {
 
 struct RefitRule {
   Supports supports;
-  double sigma;            ///< Of the noise in an entry.
-  double known_share = 1;  ///< Of the entries. The others follow the fit.
+  double sigma;             ///< Of the noise in an entry.
+  double known_share = 1;   ///< Of the entries. The others follow the fit.
   double tolerance = 1e-3;  ///< Stop once the spikes move by less than this many sigma in a sweep.
   int most_sweeps = 1000;
   Monitor* monitor;
-  /// Called before each sweep, for an array that depends on the fit.
-  std::function<void(std::span<const Spike>)> before_sweep = {};
+  /// Called at least once a sweep, for an array that depends on the fit.
+  std::function<void(std::span<const Spike>)> before_update = {};
 };
 
 /// Fits the sum of the spikes to an array by least squares, one factor at a time. The problem's k
 /// is not used. This finds a local optimum.
 std::vector<Spike> refit(const Gradient& gradient, const SpikeProblem& problem,
                          std::vector<Spike> spikes, const RefitRule& rule);
+
+/// Whether the spikes largely cancel each other. Least squares can then make them grow without end,
+/// and none means anything alone.
+bool cancel_out(std::span<const Spike> spikes, int order);
 
 }  // namespace planted

@@ -23,7 +23,8 @@ class UnitField {
  public:
   UnitField(const Shape& shape, const Standard& standard, double shrink)
       : geometry_(shape, Layout::c),
-        standard_(&standard), shrink_(shrink),
+        standard_(&standard),
+        shrink_(shrink),
         entries_(allocate_buffer<float>(geometry_.cells())),
         known_(geometry_.cells()) {}
 
@@ -37,7 +38,8 @@ class UnitField {
       Cell cell = strip.first;
       for (const float value : std::span(values).first(strip.size())) {
         if (!std::isnan(value)) {
-          RandomStream random({seed, Purpose::shuffle, static_cast<std::uint32_t>(first_copy(cell))});
+          RandomStream random(
+              {seed, Purpose::shuffle, static_cast<std::uint32_t>(first_copy(cell))});
           const double score = scores ? scores->untied(value, random.uniform()) : value / unit;
           known_[geometry_.offset(cell)] = 1;
           at(cell) = static_cast<float>(score / shrink_ / standard_->mirror_gain(cell));
@@ -55,7 +57,8 @@ class UnitField {
       fill_normal(key, begin, std::span(draws).first(end - begin));
       for (Index offset = begin; offset < end; ++offset) {
         float& entry = entries_.get()[offset];
-        if (known_[offset] != 0) entry = (entry + draws[offset - begin]) / std::numbers::sqrt2_v<float>;
+        if (known_[offset] != 0)
+          entry = (entry + draws[offset - begin]) / std::numbers::sqrt2_v<float>;
       }
     });
   }
@@ -130,14 +133,17 @@ TestedSpike Resampler::find(const Residual& residual, const NoiseModel& noise,
   const Histogram values = histogram_of(residual, standard, *monitor_);
   if (!gaussian) scores.emplace(values, Histogram());
   // The level holds on average over the draws, so different arrays must not share them.
-  const std::uint64_t seed = options_->seed + (static_cast<std::uint64_t>(values.negative()) << 32U) + (static_cast<std::uint64_t>(values[Histogram::bin_of(0)]) << 16U);
+  const std::uint64_t seed = options_->seed +
+                             (static_cast<std::uint64_t>(values.negative()) << 32U) +
+                             (static_cast<std::uint64_t>(values[Histogram::bin_of(0)]) << 16U);
   const auto fresh_field = [&] {
     UnitField field(residual.geometry().shape(), standard, std::sqrt(variance_factor_));
     field.read(residual, scores, unit, seed, *monitor_);
     return field;
   };
   UnitField field = fresh_field();
-  TestedSpike tested{.spike = {}, .log_p_value = 0, .null = gaussian ? Null::gaussian : Null::ranks};
+  TestedSpike tested{
+      .spike = {}, .log_p_value = 0, .null = gaussian ? Null::gaussian : Null::ranks};
 
   if (options_->test == SignificanceTest::holdout) {
     UnitField first = fresh_field();
@@ -154,13 +160,16 @@ TestedSpike Resampler::find(const Residual& residual, const NoiseModel& noise,
     const RankedSpike found = search(field.measured(*monitor_));
     tested.spike = found.spike;
     while (std::ssize(shuffled_ranks_) < options_->permutations && !monitor_->should_stop()) {
-      field.shuffle({seed + 1, Purpose::shuffle, static_cast<std::uint32_t>(shuffled_ranks_.size())});
+      field.shuffle(
+          {seed + 1, Purpose::shuffle, static_cast<std::uint32_t>(shuffled_ranks_.size())});
       const double rank = search(field.measured(*monitor_)).rank;
       // A search that was cut short would flatter the spike.
       if (!monitor_->should_stop()) shuffled_ranks_.push_back(rank);
     }
-    const auto as_good = std::ranges::count_if(shuffled_ranks_, [&](double rank) { return rank <= found.rank; });
-    tested.log_p_value = std::log(static_cast<double>(as_good + 1) / static_cast<double>(shuffled_ranks_.size() + 1));
+    const auto as_good =
+        std::ranges::count_if(shuffled_ranks_, [&](double rank) { return rank <= found.rank; });
+    tested.log_p_value = std::log(static_cast<double>(as_good + 1) /
+                                  static_cast<double>(shuffled_ranks_.size() + 1));
   }
   tested.spike.strength *= noise.standard.unit;
   tested.spike = noise.standard.restored(tested.spike);

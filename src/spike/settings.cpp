@@ -1,6 +1,7 @@
 #include "spike/settings.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/require.hpp"
 #include "tensor/geometry.hpp"
@@ -68,6 +69,11 @@ void settle_common(const Shape& shape, RecoverOptions& options) {
   settle_modes("nonnegative", options.nonnegative, std::ssize(shape));
   settle_modes("center", options.center, std::ssize(shape));
   settle_modes("scale", options.scale, std::ssize(shape));
+}
+
+bool is_significant(const Significance& significance, const RecoverOptions& options) {
+  // A permutation test's p-value can equal alpha.
+  return significance.log_p_value <= std::log(options.alpha) + 1e-12;
 }
 
 }  // namespace planted

@@ -11,4 +11,6 @@ inline constexpr int most_automatic_components = 100;
 /// ascending, without all_indices. Throws InputError.
 void settle_common(const Shape& shape, RecoverOptions& options);
 
+bool is_significant(const Significance& significance, const RecoverOptions& options);
+
 }  // namespace planted

@@ -15,7 +15,8 @@ double length_about(const Residual& array, double centre, double largest, Monito
   return standard.unit * std::sqrt(survey(array, standard, {}, monitor).squares);
 }
 
-std::vector<double> variance_shares(const Residual& array, const Decomposition& fit, double length) {
+std::vector<double> variance_shares(const Residual& array, const Decomposition& fit,
+                                    double length) {
   const int along = array.geometry().contiguous_mode();
   SmallMatrix inner_products;
   std::vector<double> target;
@@ -40,8 +41,8 @@ std::vector<double> variance_shares(const Residual& array, const Decomposition& 
         const double row = weight_at(modes, cell, array.order(), along);
         if (row == 0) continue;
         parts[task][number] += row * sum_over_known([&](double, Index column) {
-          return weight_at(factor_of(modes, along), column);
-        });
+                                 return weight_at(factor_of(modes, along), column);
+                               });
       }
     });
     std::vector<double>& sums = inner_products.emplace_back(so_far.size() + 1);

@@ -70,14 +70,17 @@ class Ladder {
 
   void run(double work, bool last) {
     constexpr double rounds_to_afford = 40;
-    const bool spectral = !spectral_tried_ && (last || spectral_passes * table_pass_work(*model_) <= work);
+    const bool spectral =
+        !spectral_tried_ && (last || spectral_passes * table_pass_work(*model_) <= work);
     spectral_tried_ |= spectral;
     std::vector<std::vector<Spike>> reached(rungs_.size() + 1);
     parallel_for(std::ssize(reached), [&](Index at) {
       if (at == std::ssize(rungs_)) {
-        const auto start = spectral ? spectral_start(*table_, at_powers(*model_, 1), *monitor_) : std::nullopt;
+        const auto start =
+            spectral ? spectral_start(*table_, at_powers(*model_, 1), *monitor_) : std::nullopt;
         if (!start) return;
-        const Spike dense = climb(rounded_, at_powers(*model_, 1), *start, {.most_rounds = 12, .monitor = monitor_});
+        const Spike dense = climb(rounded_, at_powers(*model_, 1), *start,
+                                  {.most_rounds = 12, .monitor = monitor_});
         reached[at] = {dense, resized(dense.modes)};
         return;
       }
@@ -105,6 +108,14 @@ class Ladder {
     return refit(exact_, *model_, {best_}, rule(Supports::kept, 1e-2))[0];
   }
 
+  /// So far beyond chance, the best is part of a real spike, and the refit completes it. A small
+  /// block can avoid the missing entries, and so meets the full noise.
+  [[nodiscard]] bool clear() const {
+    constexpr double clear_log_bound = -12;
+    return log_bound_of(rounded_, *model_, best_,
+                        settings_->sigma / std::sqrt(settings_->known_share)) < clear_log_bound;
+  }
+
   [[nodiscard]] const Spike& best() const { return best_; }
   [[nodiscard]] double log_bound() const { return log_bound_; }
 
@@ -120,7 +131,8 @@ class Ladder {
   [[nodiscard]] Spike resized(std::vector<Factor> start) const {
     // A few rounds fit the weights, and make the start one that the model allows.
     const SpikeProblem sized = model_->sized_like(start);
-    const Spike fitted = climb(rounded_, sized, std::move(start), {.most_rounds = 2, .monitor = monitor_});
+    const Spike fitted =
+        climb(rounded_, sized, std::move(start), {.most_rounds = 2, .monitor = monitor_});
     return refit(rounded_, *model_, {fitted}, rule(Supports::resized, 0.3))[0];
   }
 
@@ -155,8 +167,6 @@ double net_worth(const SpikeProblem& model, const Spike& spike, double sigma) {
 
 Spike find_any_size(const Residual& residual, std::span<const SpikeProblem> models,
                     double general_lead, const BeamSettings& settings, Monitor& monitor) {
-  // So far beyond chance, what is found is part of a real spike, and the refit completes it.
-  constexpr double clear_log_bound = -12;
   monitor.begin_stage("preparing");
   std::deque<Ladder> ladders;
   for (const SpikeProblem& model : models) ladders.emplace_back(residual, model, settings, monitor);
@@ -168,8 +178,7 @@ Spike find_any_size(const Residual& residual, std::span<const SpikeProblem> mode
       ladders[0].borrow(ladders[1].best());
       ladders[1].borrow(ladders[0].best());
     }
-    const auto clear = [&](const Ladder& ladder) { return ladder.log_bound() < clear_log_bound; };
-    if (std::ranges::any_of(ladders, clear) || monitor.should_stop()) break;
+    if (std::ranges::any_of(ladders, &Ladder::clear) || monitor.should_stop()) break;
   }
 
   monitor.begin_stage("fitting weights");
@@ -195,7 +204,9 @@ double log_bound_of(const Gradient& gradient, const SpikeProblem& model, const S
     normalise(factor.weights);
   }
   const SpikeProblem sized = model.sized_like(spike.modes);
-  const auto standard = [&](double value) { return std::min(model.merit(value) / sigma, largest_value); };
+  const auto standard = [&](double value) {
+    return std::min(model.merit(value) / sigma, largest_value);
+  };
   return log_size_price(sized) +
          log_search_bound(sized, standard(value_at(gradient, flat)), standard(spike.strength));
 }

@@ -23,8 +23,8 @@ double log_fit(double count, double scatter) {
 }  // namespace
 
 // The indices left out are noise, and those kept follow a law fitted to them: a Gaussian about
-// zero, or one about plus and minus a common magnitude. The second is narrow for a flat spike, which
-// then admits no index that is merely high for noise. Choosing the support has its price.
+// zero, or one about plus and minus a common magnitude. The second is narrow for a flat spike,
+// which then admits no index that is merely high for noise. Choosing the support has its price.
 Index choose_size(std::span<const double> slope, double noise, bool nonnegative) {
   constexpr double precision = 1e-6;
   std::vector<double> scores(slope.size());
@@ -49,7 +49,8 @@ Index choose_size(std::span<const double> slope, double noise, bool nonnegative)
     squares += scores[k - 1] * scores[k - 1];
     if (k > faint - scores.begin() && k < size) continue;
     const auto count = static_cast<double>(k);
-    log_supports = k == size ? 0 : log_supports + std::log(static_cast<double>(size - k + 1) / count);
+    log_supports =
+        k == size ? 0 : log_supports + std::log(static_cast<double>(size - k + 1) / count);
     const double about_zero =
         log_fit(count, squares) + (nonnegative ? count * std::numbers::ln2 : 0);
     const double about_magnitude = log_fit(count, squares - (sum * sum / count)) -

@@ -17,9 +17,9 @@ double log_concentration_bound(const SpikeProblem& problem, double value) {
 }
 
 /// The likelihood ratio of a spike with uniform random weights has mean 1 under noise. It is at
-/// least the part that comes from caps of cosine c around the maximiser's factors, which by Jensen's
-/// inequality is their measure times exp((value * product of c)^2 / 2). Any caps give a bound, and
-/// those with squared sine (k - 1) / sharpness are near the best.
+/// least the part that comes from caps of cosine c around the maximiser's factors, which by
+/// Jensen's inequality is their measure times exp((value * product of c)^2 / 2). Any caps give a
+/// bound, and those with squared sine (k - 1) / sharpness are near the best.
 double log_mixture_bound(const SpikeProblem& problem, double value, double sharpness) {
   double log_measure = -std::numbers::ln2;
   double kept = value * value;
@@ -46,7 +46,8 @@ double log_flat_bound(const SpikeProblem& problem, double value) {
 double log_free_bound(const SpikeProblem& problem, double value) {
   double bound = log_concentration_bound(problem, value);
   for (const double share : {1.0, 0.8, 0.6, 0.4}) {
-    if (value > 0) bound = std::min(bound, log_mixture_bound(problem, value, share * value * value));
+    if (value > 0)
+      bound = std::min(bound, log_mixture_bound(problem, value, share * value * value));
   }
   return problem.log_supports() + bound;
 }

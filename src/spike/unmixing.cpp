@@ -39,11 +39,11 @@ SpikePair mixed(const SpikePair& spread, const std::array<Mixing, 2>& mixings) {
     for (std::size_t factor = 0; factor < spike.modes.size(); ++factor) {
       const auto& parts = mixings[factor][number];
       std::vector<double>& weights = spike.modes[factor].weights;
-      std::ranges::transform(spread[0].modes[factor].weights, spread[1].modes[factor].weights,
-                             weights.begin(), [&](double first, double second) {
-                               return (parts[0] * first) + (parts[1] * second);
-                             });
-      const double squares = std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
+      std::ranges::transform(
+          spread[0].modes[factor].weights, spread[1].modes[factor].weights, weights.begin(),
+          [&](double first, double second) { return (parts[0] * first) + (parts[1] * second); });
+      const double squares =
+          std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
       spike.strength *= spike.modes.size() == 1 ? squares : std::sqrt(squares);
       normalise(weights);
     }
@@ -56,7 +56,8 @@ double clutter(const SpikePair& pair, double sigma) {
   double sum = 0;
   for (const Spike& spike : pair) {
     for (const Factor& factor : spike.modes) {
-      for (const double weight : factor.weights) sum += std::log1p(std::pow(spike.strength / sigma * weight / 2, 2));
+      for (const double weight : factor.weights)
+        sum += std::log1p(std::pow(spike.strength / sigma * weight / 2, 2));
     }
   }
   return sum;
@@ -78,10 +79,13 @@ bool unmix_pair(Spike& first, Spike& second, double sigma) {
   constexpr double least_gain = 4;
   const SpikePair spread = spread_out({first, second});
   for (std::size_t factor = 0; factor < first.modes.size(); ++factor) {
-    const std::size_t apart = first.modes[factor].support.size() + second.modes[factor].support.size();
+    const std::size_t apart =
+        first.modes[factor].support.size() + second.modes[factor].support.size();
     if (spread[0].modes[factor].support.size() == apart) return false;
   }
-  const auto clutter_at = [&](double angle) { return clutter(mixed(spread, mixings_at(angle, spread)), sigma); };
+  const auto clutter_at = [&](double angle) {
+    return clutter(mixed(spread, mixings_at(angle, spread)), sigma);
+  };
   const double before = clutter_at(0);
   double best = 0;
   double least = before;

@@ -21,7 +21,8 @@ constexpr double usual_knee = 1.5;
 double drawn_in(double value, double knee) {
   const double magnitude = std::abs(value);
   if (magnitude <= knee) return value;
-  return std::copysign(knee * std::sqrt(1 + (2 * std::log(std::min(magnitude / knee, 1e30)))), value);
+  return std::copysign(knee * std::sqrt(1 + (2 * std::log(std::min(magnitude / knee, 1e30)))),
+                       value);
 }
 
 /// The standard deviation of a Gaussian whose tails are as heavy as those of the values, once drawn
@@ -70,7 +71,8 @@ void Workspace::measure_taming(const Residual& residual, Monitor& monitor) {
   for_each_strip(residual, monitor, [&](const Strip& strip) {
     Histogram& mine = histograms[thread_slot()];
     std::array<float, Tiling::width> values;
-    standard_.apply(strip.first, residual.geometry().contiguous_mode(), strip.entries, values.data());
+    standard_.apply(strip.first, residual.geometry().contiguous_mode(), strip.entries,
+                    values.data());
     Moments moments = parts[strip.task];
     for (const float value : std::span(values).first(strip.size())) {
       if (std::isnan(value)) continue;
@@ -134,7 +136,8 @@ double Workspace::knee_for(const Spike& block, std::span<const Spike> spikes) co
       cell[mode] = factor_of(block.modes, mode).support[cell[mode]];
     }
     double distance = (data_.original(cell) - standard_.centre) * standard_.slice_gain(cell);
-    for (const Spike& spike : spikes) distance -= spike.strength * weight_at(spike.modes, cell, data_.order());
+    for (const Spike& spike : spikes)
+      distance -= spike.strength * weight_at(spike.modes, cell, data_.order());
     distances.push_back(distance / entry_unit_);
   }
   // A sample's own scatter must not move the knee, or the fit would never settle.
@@ -167,7 +170,8 @@ void Workspace::rewrite(const Entry* data, const Spike& block, std::span<const S
     }
     const double row_gain = standard_.slice_gain(cell, along);
     for (std::size_t at = 0; at < columns.size(); ++at) {
-      const double gain = standard_.whitens() ? row_gain * standard_.slice_gains[along][columns[at]] : 1;
+      const double gain =
+          standard_.whitens() ? row_gain * standard_.slice_gains[along][columns[at]] : 1;
       static_cast<Entry*>(entries_)[offset + columns[at]] =
           static_cast<Entry>(entry_for(data[offset + columns[at]], gain, fitted[at], knee));
     }

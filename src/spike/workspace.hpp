@@ -14,8 +14,8 @@ struct Decomposition {
   std::vector<Spike> spikes = {};
 };
 
-/// The array that searches and least squares work on: the user's, less the offset, with each missing
-/// entry following the fit. If that changes nothing, it is not a copy.
+/// The array that searches and least squares work on: the user's, less the offset, with each
+/// missing entry following the fit. If that changes nothing, it is not a copy.
 ///
 /// A tamed one also has its slices on one scale, and each entry's distance from the fit drawn in
 /// where it is large. Least squares on it, repeated, is a robust fit to the user's.

@@ -47,7 +47,8 @@ Geometry fibre_starts(Shape shape, int along) {
 
 double weight_at(const Factor& factor, Index index) {
   // A dense factor needs no search.
-  if (index < std::ssize(factor.support) && factor.support[index] == index) return factor.weights[index];
+  if (index < std::ssize(factor.support) && factor.support[index] == index)
+    return factor.weights[index];
   const auto found = std::ranges::lower_bound(factor.support, index);
   if (found == factor.support.end() || *found != index) return 0;
   return factor.weights[found - factor.support.begin()];
@@ -68,7 +69,8 @@ double weight_at(std::span<const Factor> factors, const Cell& cell, int order, i
   return weight;
 }
 
-double alignment(std::span<const Factor> first, std::span<const Factor> second, int order, int skipped_mode) {
+double alignment(std::span<const Factor> first, std::span<const Factor> second, int order,
+                 int skipped_mode) {
   double product = 1;
   for (int mode = 0; mode < order && product != 0; ++mode) {
     if (mode != skipped_mode) product *= dot(factor_of(first, mode), factor_of(second, mode));

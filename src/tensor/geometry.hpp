@@ -43,9 +43,9 @@ class Geometry {
     return sum;
   }
   [[nodiscard]] Cell cell(Index offset) const;
-  /// Moves a cell to the next fibre along the contiguous mode.
-  void next_row(Cell& cell) const {
-    for (int place = order() - 2; place >= 0; --place) {
+  /// Steps a cell on in memory order, keeping its indices in the last `inner_modes` of that order.
+  void next_row(Cell& cell, int inner_modes = 1) const {
+    for (int place = order() - 1 - inner_modes; place >= 0; --place) {
       const int mode = stored_mode(place);
       if (++cell[mode] < shape_[mode]) return;
       cell[mode] = 0;
@@ -92,12 +92,14 @@ double weight_at(const Factor& factor, Index index);
 std::vector<double> weights_on(const Factor& factor, std::span<const Index> indices);
 
 /// The product of the factors' weights at a cell.
-double weight_at(std::span<const Factor> factors, const Cell& cell, int order, int skipped_mode = no_mode);
+double weight_at(std::span<const Factor> factors, const Cell& cell, int order,
+                 int skipped_mode = no_mode);
 
 double dot(const Factor& first, const Factor& second);
 
 /// The product of the factors' inner products.
-double alignment(std::span<const Factor> first, std::span<const Factor> second, int order, int skipped_mode = no_mode);
+double alignment(std::span<const Factor> first, std::span<const Factor> second, int order,
+                 int skipped_mode = no_mode);
 
 /// 0, 1, ..., size - 1.
 std::vector<Index> every_index(Index size);

@@ -32,7 +32,8 @@ std::vector<Cell> sample_cells(const Shape& shape, Index wanted) {
   const Geometry logical(shape, Layout::c);
   const std::vector<Index> numbers = spread_sample(logical.cells(), wanted);
   std::vector<Cell> cells(numbers.size());
-  std::ranges::transform(numbers, cells.begin(), [&](Index number) { return logical.cell(number); });
+  std::ranges::transform(numbers, cells.begin(),
+                         [&](Index number) { return logical.cell(number); });
   return cells;
 }
 

@@ -76,10 +76,9 @@ bool NoiseJudge::improve(const Residual& residual, const std::vector<double>& en
   // So far out, cutting off hardly biases the mean of skewed noise, yet gives any noise one.
   constexpr float furthest_location = 20;
   Standard& standard = noise.standard;
-  const Cutoffs cutoffs{
-      .location = noise.tied ? largest_standard_value : furthest_location,
-      .reach = static_cast<float>(
-          NoiseModel::reach_of(static_cast<double>(residual.geometry().cells()) / symmetry_.copies))};
+  const Cutoffs cutoffs{.location = noise.tied ? largest_standard_value : furthest_location,
+                        .reach = static_cast<float>(NoiseModel::reach_of(
+                            static_cast<double>(residual.geometry().cells()) / symmetry_.copies))};
   const Survey surveyed = survey(residual, standard, cutoffs, *monitor_);
   noise.count = surveyed.count;
   if (!standard.whitens()) noise.known = std::llround(surveyed.count);
@@ -106,7 +105,7 @@ bool NoiseJudge::improve(const Residual& residual, const std::vector<double>& en
   if (std::abs(centre) < centre_errors * noise.centre_error) centre = 0;
   const double moved = std::abs(centre - std::exchange(standard.centre, centre)) / entry_unit;
   if (noise.tied) {
-    if (spread > 0) standard.unit *= spread;
+    standard.unit = std::max(1e-300, standard.unit * std::max(spread, 1e-15));
     noise.mean_square = 1;
     return false;
   }

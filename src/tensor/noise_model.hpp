@@ -16,11 +16,11 @@ struct NoiseModel {
   Standard standard;
   double centre_error = 0;  ///< Standard error. A centre within a few of them of zero is zero.
   bool tied = false;        ///< Most entries are equal, so the unit is their root mean square.
-  double tie = 0;     ///< That entry.
+  double tie = 0;           ///< That entry.
   bool gaussian_bulk = true;
   bool outliers = false;  ///< Some entries are further out than a Gaussian's would be.
   Dependence dependence = {};
-  Index known = 0;  ///< Entries that are not NaN.
+  Index known = 0;         ///< Entries that are not NaN.
   double count = 0;        ///< Of those, outside any slice without noise.
   double mean_square = 1;  ///< Of their standard values.
   double largest = 0;      ///< Magnitude of an entry.

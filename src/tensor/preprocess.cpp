@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "core/buffer.hpp"
 #include "core/counting.hpp"
 #include "core/parallel.hpp"
+#include "tensor/noise_level.hpp"
 #include "tensor/strips.hpp"
 
 namespace planted {
@@ -97,17 +99,8 @@ class Stack {
   Index matrices_;
 };
 
-}  // namespace
-
-Tensor centre_and_scale(const TensorView& view, std::span<const Index> centred,
-                        std::span<const Index> scaled, Monitor& monitor) {
-  constexpr int most_turns = 50;
-  Residual array(view);
-  array.measure(monitor);
-  const Geometry& geometry = array.geometry();
-  const auto copy = allocate_buffer<double>(geometry.cells());
-  // Scaling forgets the units, and squares of the entries as they are could overflow.
-  const double unit = scaled.empty() || array.largest() == 0 ? 1 : array.largest();
+std::shared_ptr<double> copy_in_units(const Residual& array, double unit, Monitor& monitor) {
+  auto copy = allocate_buffer<double>(array.geometry().cells());
   for_each_strip(array, monitor, [&](const Strip& strip) {
     std::visit(
         [&](auto run) {
@@ -116,6 +109,20 @@ Tensor centre_and_scale(const TensorView& view, std::span<const Index> centred,
         },
         strip.entries);
   });
+  return copy;
+}
+
+}  // namespace
+
+Tensor centre_and_scale(const TensorView& view, std::span<const Index> centred,
+                        std::span<const Index> scaled, Monitor& monitor) {
+  constexpr int most_turns = 50;
+  Residual array(view);
+  array.measure(monitor);
+  const Geometry& geometry = array.geometry();
+  // Scaling forgets the units, and squares of the entries as they are could overflow.
+  const auto copy =
+      copy_in_units(array, scaled.empty() || array.largest() == 0 ? 1 : array.largest(), monitor);
 
   const auto centre = [&] {
     double largest = 0;
@@ -135,6 +142,30 @@ Tensor centre_and_scale(const TensorView& view, std::span<const Index> centred,
     if (centre() <= 1e-9 * (scaled.empty() ? first_mean : 1) && change <= 1e-6) break;
   }
   return {{static_cast<const double*>(copy.get()), view.shape, view.layout}, copy};
+}
+
+std::optional<Tensor> without_odd_diagonal(const TensorView& view, Monitor& monitor) {
+  constexpr Index least_side = 8;
+  constexpr double odd_deviations = 3;
+  const Index side = view.shape[0];
+  if (view.shape != Shape{side, side} || side < least_side) return {};
+  const Residual array(view);
+  std::vector<Cell> diagonal(side);
+  for (Index index = 0; index < side; ++index) diagonal[index] = {index, index};
+  std::vector<double> on = array.at(diagonal);
+  if (std::ranges::any_of(on, [](double entry) { return !std::isfinite(entry); })) return {};
+  std::vector<double> entries = array.at(sample_cells(view.shape, 1024));
+  const double usual = median_of(entries);
+  for (double& entry : entries) entry -= usual;
+  const double distance = std::abs(median_of(on) - usual);
+  // Rare counts have no deviation, and their diagonal is odd only if most of it differs.
+  if (distance <= odd_deviations * robust_deviation(entries)) return {};
+
+  const auto copy = copy_in_units(array, 1, monitor);
+  for (Index index = 0; index < side; ++index) {
+    copy.get()[index * (side + 1)] = std::numeric_limits<double>::quiet_NaN();
+  }
+  return Tensor{{static_cast<const double*>(copy.get()), view.shape, view.layout}, copy};
 }
 
 }  // namespace planted

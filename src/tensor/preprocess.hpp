@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "core/monitor.hpp"
@@ -13,5 +14,9 @@ namespace planted {
 /// Throws InputError at an infinite entry.
 Tensor centre_and_scale(const TensorView& view, std::span<const Index> centred,
                         std::span<const Index> scaled, Monitor& monitor);
+
+/// A copy in doubles with NaN on the diagonal, if this is a square matrix whose diagonal follows
+/// another law than the rest, as in correlations or distances.
+std::optional<Tensor> without_odd_diagonal(const TensorView& view, Monitor& monitor);
 
 }  // namespace planted

@@ -90,10 +90,12 @@ RankScores::RankScores(const Histogram& rest, const Histogram& block)
   }
 }
 
-void RankScores::extend_tails(const Histogram& rest, const Histogram& block, double copies, double least) {
+void RankScores::extend_tails(const Histogram& rest, const Histogram& block, double copies,
+                              double least) {
   double beyond = 0;
   for (int bin = 0; bin < half_the_bins && rest[bin] == 0; ++bin) beyond += block[bin];
-  for (int bin = Histogram::bins - 1; bin >= half_the_bins && rest[bin] == 0; --bin) beyond += block[bin];
+  for (int bin = Histogram::bins - 1; bin >= half_the_bins && rest[bin] == 0; --bin)
+    beyond += block[bin];
   if (beyond < least) return;
   for (const int side : {1, -1}) extend_tail(rest, block, copies, side);
 }
@@ -106,7 +108,9 @@ void RankScores::extend_tail(const Histogram& rest, const Histogram& block, doub
   const double draws = rest.total() / copies;
   const double wanted = std::clamp(draws / 16, std::min(8.0, draws / 4), 128.0);
   const auto bin_at = [&](int level) { return half_the_bins + (side > 0 ? level : -1 - level); };
-  const auto log_at = [&](int level) { return std::log(Histogram::middle_of(half_the_bins + level)); };
+  const auto log_at = [&](int level) {
+    return std::log(Histogram::middle_of(half_the_bins + level));
+  };
   int top = half_the_bins - 1;
   while (top > 0 && rest[bin_at(top)] == 0) --top;
   double exceeding = 0;

@@ -13,7 +13,9 @@
 namespace planted {
 
 Residual::Residual(const TensorView& view, std::span<const Spike> subtracted)
- : data_(view.data), geometry_(view.shape, view.layout), subtracted_(subtracted.begin(), subtracted.end()) {
+    : data_(view.data),
+      geometry_(view.shape, view.layout),
+      subtracted_(subtracted.begin(), subtracted.end()) {
   require(std::visit([](const auto* data) { return data != nullptr; }, data_),
           "the array's data pointer is null");
   for (const Index size : view.shape) erased_.emplace_back(size);

@@ -30,7 +30,8 @@ class Residual {
   /// The indices of a mode that are not erased.
   [[nodiscard]] std::vector<Index> remaining(int mode) const;
 
-  /// Finds the largest magnitude, which `largest` then gives. Throws InputError at an infinite entry.
+  /// Finds the largest magnitude, which `largest` then gives. Throws InputError at an infinite
+  /// entry.
   void measure(Monitor& monitor);
   /// In place of measuring, when another pass has found it.
   void set_largest(double largest) { largest_ = largest; }

@@ -74,7 +74,8 @@ bool even_out_slices(const Survey& surveyed, const Symmetry& symmetry, Standard&
     const auto ratios = slice_ratios(surveyed.slices[mode], mean, variance, suspected);
     if (!ratios) continue;
     if (!standard.whitens()) {
-      for (const auto& slices : surveyed.slices) standard.slice_gains.emplace_back(slices.size(), 1);
+      for (const auto& slices : surveyed.slices)
+        standard.slice_gains.emplace_back(slices.size(), 1);
     }
     widen(standard.slice_gains[mode], *ratios);
     changed = true;

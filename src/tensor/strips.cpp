@@ -12,8 +12,9 @@ constexpr Index least_cells_per_task = 16384;
 
 }  // namespace
 
-Tiling::Tiling(const Geometry& geometry)
-    : length(geometry.shape()[geometry.contiguous_mode()]),
+Tiling::Tiling(const Geometry& geometry, int inner)
+    : inner_modes(inner),
+      length(geometry.stride(geometry.stored_mode(geometry.order() - 1 - inner))),
       rows(geometry.cells() / length),
       tiles(divide_up(length, width)),
       band_rows(std::max(divide_up(rows, divide_up(32, tiles)),
@@ -22,8 +23,12 @@ Tiling::Tiling(const Geometry& geometry)
 
 void for_each_strip(const Residual& residual, Monitor& monitor,
                     const std::function<void(const Strip&)>& visit) {
+  for_each_strip(residual, Tiling(residual.geometry()), monitor, visit);
+}
+
+void for_each_strip(const Residual& residual, const Tiling& tiling, Monitor& monitor,
+                    const std::function<void(const Strip&)>& visit) {
   const Geometry& geometry = residual.geometry();
-  const Tiling tiling(geometry);
   parallel_for(tiling.tasks(), [&](Index task) {
     const Index top = task / tiling.tiles * tiling.band_rows;
     const Index left = task % tiling.tiles * Tiling::width;
@@ -33,10 +38,12 @@ void for_each_strip(const Residual& residual, Monitor& monitor,
     strip.first = geometry.cell(strip.offset);
     for (Index row = top; row < std::min(tiling.rows, top + tiling.band_rows); ++row) {
       if ((row - top) % 1024 == 0) monitor.throw_if_cancelled();
-      strip.entries = residual.read_in_row(strip.first, count, scratch);
+      strip.entries = tiling.inner_modes == 1
+                          ? residual.read_in_row(strip.first, count, scratch)
+                          : residual.read(strip.offset, strip.offset + count, scratch);
       visit(strip);
       strip.offset += tiling.length;
-      geometry.next_row(strip.first);
+      geometry.next_row(strip.first, tiling.inner_modes);
     }
   });
 }

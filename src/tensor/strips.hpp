@@ -9,7 +9,7 @@
 // Passes over an array or a block, in tasks that do not depend on the thread count.
 namespace planted {
 
-/// Consecutive entries of one fibre along the contiguous mode.
+/// Consecutive entries of one row.
 struct Strip {
   Index task;
   Index offset;
@@ -21,17 +21,18 @@ struct Strip {
   }
 };
 
-/// Cuts an array, seen as a matrix of its contiguous fibres, into bands of rows and tiles of
-/// columns. Task number `band * tiles + tile` covers one rectangle.
+/// Sees an array as a matrix whose rows span its last `inner_modes` in memory, and cuts that into
+/// bands of rows and tiles of columns. Task number `band * tiles + tile` covers one rectangle.
 struct Tiling {
   static constexpr Index width = 4096;
 
-  explicit Tiling(const Geometry& geometry);
+  explicit Tiling(const Geometry& geometry, int inner = 1);
   [[nodiscard]] Index tasks() const { return bands * tiles; }
   [[nodiscard]] Index first_offset(Index task) const {
     return (task / tiles * band_rows * length) + (task % tiles * width);
   }
 
+  int inner_modes;
   Index length;
   Index rows;
   Index tiles;
@@ -39,7 +40,11 @@ struct Tiling {
   Index bands;
 };
 
+/// With the fibres along the contiguous mode as rows.
 void for_each_strip(const Residual& residual, Monitor& monitor,
+                    const std::function<void(const Strip&)>& visit);
+
+void for_each_strip(const Residual& residual, const Tiling& tiling, Monitor& monitor,
                     const std::function<void(const Strip&)>& visit);
 
 inline constexpr Index most_block_tasks = 16;

@@ -18,20 +18,40 @@ struct alignas(64) SurveyTask {
   std::vector<std::pair<float, float>> rows;  ///< Count and widths.
 };
 
-void add_to_slices(const SurveyTask& task, Cell cell, const Geometry& geometry, Survey& whole) {
-  const auto add = [&](int mode, Index index, float count, float widths) {
-    whole.slices[mode][index].count += count;
-    whole.slices[mode][index].widths += widths;
-  };
-  const int along = geometry.contiguous_mode();
-  for (Index column = 0; column < std::ssize(task.values) - vector_padding; ++column) {
-    add(along, cell[along] + column, task.column_counts[column], task.column_widths[column]);
+/// Short fibres are taken several at a time, unless their gains differ.
+Tiling tiling_for(const Geometry& geometry, const Standard& standard) {
+  constexpr Index short_row = 256;
+  constexpr Index longest_row = 65536;
+  Tiling tiling(geometry);
+  if (standard.mirrored || standard.whitens()) return tiling;
+  while (tiling.length < short_row && tiling.inner_modes + 1 < geometry.order()) {
+    const Tiling wider(geometry, tiling.inner_modes + 1);
+    if (wider.length > longest_row) break;
+    tiling = wider;
   }
-  for (const auto& [count, widths] : task.rows) {
-    for (int place = 0; place < geometry.order() - 1; ++place) {
-      add(geometry.stored_mode(place), cell[geometry.stored_mode(place)], count, widths);
+  return tiling;
+}
+
+void add_to_slices(const SurveyTask& task, Index first, const Geometry& geometry, int inner_modes,
+                   Survey& whole) {
+  const int outer_modes = geometry.order() - inner_modes;
+  const auto add = [&](const Cell& cell, int from, int to, float count, float widths) {
+    for (int place = from; place < to; ++place) {
+      const int mode = geometry.stored_mode(place);
+      whole.slices[mode][cell[mode]].count += count;
+      whole.slices[mode][cell[mode]].widths += widths;
     }
-    geometry.next_row(cell);
+  };
+  Cell cell = geometry.cell(first);
+  for (Index column = 0; column < std::ssize(task.values) - vector_padding; ++column) {
+    add(cell, outer_modes, geometry.order(), task.column_counts[column],
+        task.column_widths[column]);
+    geometry.next_row(cell, 0);
+  }
+  cell = geometry.cell(first);
+  for (const auto& [count, widths] : task.rows) {
+    add(cell, 0, outer_modes, count, widths);
+    geometry.next_row(cell, inner_modes);
   }
 }
 
@@ -40,9 +60,9 @@ void add_to_slices(const SurveyTask& task, Cell cell, const Geometry& geometry, 
 Survey survey(const Residual& residual, const Standard& standard, const Cutoffs& cutoffs,
               Monitor& monitor) {
   const Geometry& geometry = residual.geometry();
-  const Tiling tiling(geometry);
+  const Tiling tiling = tiling_for(geometry, standard);
   std::vector<SurveyTask> tasks(tiling.tasks());
-  for_each_strip(residual, monitor, [&](const Strip& strip) {
+  for_each_strip(residual, tiling, monitor, [&](const Strip& strip) {
     SurveyTask& task = tasks[strip.task];
     const Index size = strip.size();
     if (task.rows.empty()) {
@@ -65,7 +85,7 @@ Survey survey(const Residual& residual, const Standard& standard, const Cutoffs&
     if (std::isinf(task.largest)) residual.reject_infinite_entry(first);
     whole.add(task.sums);
     whole.largest = std::max(whole.largest, task.largest);
-    add_to_slices(task, geometry.cell(first), geometry, whole);
+    add_to_slices(task, first, geometry, tiling.inner_modes, whole);
   }
   return whole;
 }
