@@ -10,8 +10,10 @@ add_executable(planted_cli
   recover.cpp
   simulate.cpp
   simulate_mixture.cpp
+  simulate_samples.cpp
   sos.cpp
   sos_summary.cpp
+  sparse_pca.cpp
   summary.cpp
   table_options.cpp
   terminal.cpp

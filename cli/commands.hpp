@@ -14,7 +14,9 @@ void add_predict(CLI::App& app);
 void add_recover(CLI::App& app);
 void add_simulate(CLI::App& app);
 void add_simulate_mixture(CLI::App& simulate);
+void add_simulate_samples(CLI::App& simulate);
 void add_sos(CLI::App& app);
+void add_sparse_pca(CLI::App& app);
 void add_verify(CLI::App& app);
 
 }  // namespace planted::cli

@@ -23,6 +23,7 @@ int run(int argument_count, char** arguments) {
   app.set_version_flag("--version", "planted " PLANTED_VERSION);
   app.require_subcommand(0, 1);
   planted::cli::add_recover(app);
+  planted::cli::add_sparse_pca(app);
   planted::cli::add_cluster(app);
   planted::cli::add_certify(app);
   planted::cli::add_predict(app);

@@ -42,6 +42,10 @@ struct DataTable {
 [[nodiscard]] DataTable read_table(const std::filesystem::path& path,
                                    const TableOptions& options = {});
 
+/// Reads a square table, in which a column that the options leave out takes its row with it.
+[[nodiscard]] DataTable read_covariance(const std::filesystem::path& path,
+                                        const TableOptions& options = {});
+
 struct LabelList {
   std::vector<int> labels;         ///< From 0 with none unused, or -1 for an outlier.
   std::vector<std::string> names;  ///< What the file calls each label.

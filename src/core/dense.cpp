@@ -84,6 +84,24 @@ Matrix outer_products(const MatrixView& left, const MatrixView& right) {
   return multiply(left, CblasNoTrans, right, CblasTrans);
 }
 
+Matrix gram_matrix(const MatrixView& columns) {
+  Matrix result(columns.cols(), columns.cols());
+  if (columns.size() == 0) return result.setZero();
+  cblas_dsyrk(CblasColMajor, CblasLower, CblasTrans, columns.cols(), columns.rows(), 1,
+              columns.data(), columns.outerStride(), 0, result.data(), result.rows());
+  result.triangularView<Eigen::StrictlyUpper>() = result.transpose();
+  return result;
+}
+
+Eigen::MatrixXf rough_inner_products(const Eigen::Ref<const Eigen::MatrixXf>& left,
+                                     const Eigen::Ref<const Eigen::MatrixXf>& right) {
+  Eigen::MatrixXf result(left.cols(), right.cols());
+  cblas_sgemm(CblasColMajor, CblasTrans, CblasNoTrans, result.rows(), result.cols(), left.rows(), 1,
+              left.data(), left.outerStride(), right.data(), right.outerStride(), 0, result.data(),
+              result.rows());
+  return result;
+}
+
 Eigenpairs eigenpairs(Matrix symmetric) {
   Vector values = decompose(symmetric, 'V');
   symmetric.rowwise().reverseInPlace();

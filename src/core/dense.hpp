@@ -25,6 +25,11 @@ class SerialBlas {
 Matrix product(const MatrixView& left, const MatrixView& right);
 Matrix inner_products(const MatrixView& left, const MatrixView& right);  ///< left' right.
 Matrix outer_products(const MatrixView& left, const MatrixView& right);  ///< left right'.
+/// columns' columns, for half the work.
+Matrix gram_matrix(const MatrixView& columns);
+/// left' right in floats, for half the work.
+Eigen::MatrixXf rough_inner_products(const Eigen::Ref<const Eigen::MatrixXf>& left,
+                                     const Eigen::Ref<const Eigen::MatrixXf>& right);
 
 struct Eigenpairs {
   Vector values;  ///< Descending.

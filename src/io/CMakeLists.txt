@@ -9,6 +9,7 @@ planted_layer(io ON cluster spike SOURCES
   npy.cpp
   records.cpp
   sos_documents.cpp
+  sparse_pca_documents.cpp
   table_body.cpp
   table_head.cpp
   table_layout.cpp

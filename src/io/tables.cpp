@@ -194,6 +194,32 @@ DataTable text_columns(const MappedFile& text, const TableOptions& options) {
   return table;
 }
 
+/// The places, among the columns that were read, of those that the options choose.
+std::vector<Index> chosen_variables(const DataTable& table, const TableOptions& options) {
+  ColumnNames columns{.count = table.positions.back() + 1};
+  if (!table.names.empty()) columns.names.resize(columns.count);
+  for (std::size_t place = 0; place < table.names.size(); ++place)
+    columns.names[table.positions[place]] = table.names[place];
+  std::vector<Index> places;
+  for (const Index position : choose_columns(columns, options).used) {
+    const auto found = std::ranges::find(table.positions, position);
+    if (found != table.positions.end()) places.push_back(found - table.positions.begin());
+    require(found != table.positions.end() || options.columns.empty(),
+            "column {} is not a variable of the covariance", position);
+  }
+  require(!places.empty(), "the options leave none of the covariance's variables");
+  return places;
+}
+
+template <class Value>
+void keep_places(std::vector<Value>& values, std::span<const Index> places) {
+  if (values.empty()) return;
+  std::vector<Value> kept;
+  kept.reserve(places.size());
+  for (const Index place : places) kept.push_back(values[place]);
+  values = std::move(kept);
+}
+
 }  // namespace
 
 DataTable read_table(const std::filesystem::path& path, const TableOptions& options) {
@@ -206,6 +232,35 @@ DataTable read_table(const std::filesystem::path& path, const TableOptions& opti
   };
   DataTable table;
   with_threads(options.threads, [&] { table = naming_file(path, map_or_copy(path), parse); });
+  return table;
+}
+
+DataTable read_covariance(const std::filesystem::path& path, const TableOptions& options) {
+  TableOptions whole = options;
+  whole.columns.clear();
+  whole.ignore.clear();
+  DataTable table = read_table(path, whole);
+  const TensorView view = table.values.view;
+  require(view.shape[0] == view.shape[1], "a covariance must be square, but {} is {}",
+          path == "-" ? "standard input" : path.string(), describe(view.shape));
+  if (table.names.empty()) table.names = table.row_names;
+  if (options.columns.empty() && options.ignore.empty()) return table;
+
+  const std::vector<Index> places = chosen_variables(table, options);
+  const Index side = std::ssize(places);
+  const auto entries = allocate_buffer<double>(side * side);
+  const Geometry geometry(view.shape, view.layout);
+  const auto copy = [&](const auto* source) {
+    double* out = entries.get();
+    for (const Index row : places) {
+      for (const Index column : places) *out++ = source[geometry.offset({row, column})];
+    }
+  };
+  std::visit(copy, view.data);
+  table.values = {{entries.get(), {side, side}}, entries};
+  keep_places(table.names, places);
+  keep_places(table.row_names, places);
+  keep_places(table.positions, places);
   return table;
 }
 

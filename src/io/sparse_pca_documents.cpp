@@ -1,0 +1,98 @@
+#include "planted/sparse_pca_documents.hpp"
+
+#include "io/json.hpp"
+
+namespace planted {
+namespace {
+
+/// Adds the support's share of a list with one entry per variable, if there is such a list.
+template <class Value>
+void add_on_support(Json& entry, const char* field, const std::vector<Value>& values,
+                    const Factor& factor) {
+  if (values.empty()) return;
+  for (const Index variable : factor.support) entry[field].push_back(values.at(variable));
+}
+
+Json sparse_component_json(const SparseComponent& component, const SparsePcaResult& result,
+                           const VariableNames& variables) {
+  Json entry{{"support", component.support}};
+  add_on_support(entry, "names", variables.names, component);
+  add_on_support(entry, "positions", variables.positions, component);
+  entry.update({{"weights", component.weights},
+                {"variance", component.variance},
+                {"upper_bound", component.upper_bound},
+                {"optimal", component.optimal},
+                {"gap", component.gap},
+                {"variance_share", component.variance_share},
+                {"raw_variance", component.raw_variance},
+                {"nodes", component.nodes}});
+  add_on_support(entry, "means", result.means, component);
+  add_on_support(entry, "scales", result.scales, component);
+  return entry;
+}
+
+Json pairing_json(const SpikeScore& spike) {
+  return {{"component", or_null(spike.component)},
+          {"exact", spike.exact},
+          {"overlap", spike.overlap},
+          {"correlation", spike.correlation}};
+}
+
+}  // namespace
+
+std::string to_json(const SparsePcaResult& result, const VariableNames& variables,
+                    double read_seconds, const std::optional<Score>& score) {
+  const SparsePcaOptions& options = result.settings;
+  const Json settings{{"k", options.k},
+                      {"components", or_null(options.components)},
+                      {"covariance", options.covariance},
+                      {"scale", options.scale},
+                      {"tolerance", options.tolerance},
+                      {"nodes", options.nodes},
+                      {"seed", options.seed},
+                      {"time_limit", options.control.time_limit}};
+  Json document{{"format", "planted.sparse-pca"},
+                {"version", 1},
+                {"status", name_of(result.status)},
+                {"shape", result.shape},
+                {"settings", settings},
+                {"total_variance", result.total_variance},
+                {"missing", result.missing},
+                {"constant", result.constant},
+                {"components", Json::array()}};
+  for (const SparseComponent& component : result.components)
+    document["components"].push_back(sparse_component_json(component, result, variables));
+  if (score) {
+    document["score"] = {{"exact", score->exact}, {"spikes", Json::array()}};
+    for (const SpikeScore& spike : score->spikes)
+      document["score"]["spikes"].push_back(pairing_json(spike));
+  }
+  document["seconds"] = {{"read", read_seconds}, {"solve", result.seconds}};
+  return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string to_json(const SimulatedSamples& simulated) {
+  const SimulateSamplesOptions& options = simulated.settings;
+  const Json settings{{"n", options.n},
+                      {"d", options.d},
+                      {"k", options.k},
+                      {"strengths", options.strengths},
+                      {"flatness", options.flatness},
+                      {"dtype", name_of(options.precision)},
+                      {"seed", options.seed}};
+  Json components = Json::array();
+  for (const auto& [strength, modes] : simulated.truth.components) {
+    const Json direction{{"support", modes[0].support}, {"weights", modes[0].weights}};
+    components.push_back({{"strength", strength}, {"modes", Json::array({direction})}});
+  }
+  const Json document{{"format", "planted.truth"},
+                      {"version", 1},
+                      {"status", name_of(simulated.status)},
+                      {"shape", simulated.truth.shape},
+                      {"settings", settings},
+                      {"components", components},
+                      {"seconds", {{"read", 0.0}, {"solve", simulated.seconds}}}};
+  return document.dump(2) + '\n';
+}
+
+}  // namespace planted

@@ -1,0 +1,71 @@
+#include "pca/proof_tree.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include "core/parallel.hpp"
+#include "core/rows.hpp"
+
+namespace planted {
+
+/// One task's part of a round. Tasks hear nothing of each other until it ends, so that the result
+/// does not depend on the threads.
+struct ProofTree::Dive {
+  std::vector<SupportNode> open;
+  std::optional<std::vector<Index>> excess;
+  Index work = 0;
+  bool cut_short = false;
+};
+
+ProofTree::ProofTree(const CovarianceMatrix& covariance, SupportSearch& search, Monitor& monitor)
+    : covariance_(&covariance),
+      search_(&search),
+      monitor_(&monitor),
+      open_{{{}, indices_between(0, covariance.size())}} {}
+
+void ProofTree::run(Dive& dive, Index limit) const {
+  constexpr Index work_per_round = 1 << 19;
+  WorkMeter meter{.limit = limit, .monitor = monitor_};
+  try {
+    while (!dive.open.empty() && !dive.excess && meter.spent < work_per_round) {
+      auto [excess, children] =
+          branch(*covariance_, search_->k(), dive.open.back(), threshold_, meter);
+      dive.excess = std::move(excess);
+      if (!dive.excess) dive.open.pop_back();
+      std::move(children.rbegin(), children.rend(), std::back_inserter(dive.open));
+    }
+  } catch (const Cancelled&) {
+    dive.cut_short = true;
+  }
+  dive.work = meter.spent;
+}
+
+Index ProofTree::advance(double threshold, Index work) {
+  constexpr Index most_dives = 32;
+  threshold_ = std::max(threshold_, threshold);
+  exceeded_ = false;
+  Index spent = 0;
+  // One dive at first, since it often raises the threshold, and one after any ran out of work.
+  for (Index width = 1; !open_.empty() && !exceeded_ && !monitor_->should_stop();) {
+    std::vector<Dive> dives(std::min(width, std::ssize(open_)));
+    const Index count = std::ssize(dives);
+    for (Index at = 0; at < count; ++at)
+      dives[at].open.push_back(std::move(open_[open_.size() - count + at]));
+    open_.erase(open_.end() - count, open_.end());
+    const Index limit = (work - spent) / count;
+    parallel_for(count, [&](Index at) { run(dives[at], limit); });
+    for (Dive& dive : dives) {
+      std::ranges::move(dive.open, std::back_inserter(open_));
+      spent += dive.work;
+      monitor_->advance(static_cast<double>(dive.work));
+      if (dive.excess) search_->improve_from(std::move(*dive.excess));
+      exceeded_ |= dive.excess.has_value();
+    }
+    const bool cut_short = std::ranges::any_of(dives, &Dive::cut_short);
+    if (cut_short && count == 1) break;
+    width = cut_short ? 1 : std::min(2 * width, most_dives);
+  }
+  return spent;
+}
+
+}  // namespace planted
