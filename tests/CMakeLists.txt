@@ -5,6 +5,7 @@ add_executable(planted_tests
   cli/cluster_test.cpp
   cli/recover_test.cpp
   cli/sos_test.cpp
+  cli/sparse_pca_test.cpp
   cluster/cluster_test.cpp
   cluster/predict_test.cpp
   cluster/simulate_mixture_test.cpp
@@ -13,6 +14,7 @@ add_executable(planted_tests
   io/documents_test.cpp
   io/npy_test.cpp
   io/tables_test.cpp
+  pca/sparse_pca_test.cpp
   poly/text_test.cpp
   sdp/solver_test.cpp
   sos/known_values_test.cpp
@@ -39,6 +41,7 @@ target_include_directories(planted_tests PRIVATE .)
 target_include_directories(planted_tests PRIVATE
   $<TARGET_PROPERTY:planted_core,INTERFACE_INCLUDE_DIRECTORIES>
   $<TARGET_PROPERTY:planted_cluster,INTERFACE_INCLUDE_DIRECTORIES>
+  $<TARGET_PROPERTY:planted_pca,INTERFACE_INCLUDE_DIRECTORIES>
   $<TARGET_PROPERTY:planted_sdp,INTERFACE_INCLUDE_DIRECTORIES>
   $<TARGET_PROPERTY:planted_tensor,INTERFACE_INCLUDE_DIRECTORIES>
   $<TARGET_PROPERTY:planted_spike,INTERFACE_INCLUDE_DIRECTORIES>)

@@ -23,7 +23,7 @@ struct SparsePcaOptions {
   /// errors could be larger than that, they take its place.
   double tolerance = 1e-9;
   /// Most nodes of branch and bound for each component. A large node counts as several.
-  Index nodes = 200'000;
+  Index nodes = 100'000;
   std::uint64_t seed = 0;
   Control control = {};
 };

@@ -14,12 +14,14 @@ namespace {
 /// About what a node among a hundred candidates takes.
 constexpr Index work_per_node = 1 << 15;
 
-/// The norm of a matrix with entries sqrt(c_i c_j) is its trace.
-double bound_by_couplings(const CovarianceMatrix& covariance, Index k) {
+/// Gershgorin's bound, or that of a matrix with entries sqrt(c_i c_j), whose norm is its trace.
+double quick_bound(const CovarianceMatrix& covariance, Index k) {
+  const Vector& variances = covariance.variances();
   std::vector<double> largest(k);
   std::ranges::partial_sort_copy(covariance.couplings(), largest, std::greater());
-  return std::accumulate(largest.begin(), largest.end(), 0.0) +
-         (covariance.variances() - covariance.couplings()).maxCoeff();
+  return std::min((variances + (static_cast<double>(k - 1) * covariance.ceilings())).maxCoeff(),
+                  std::accumulate(largest.begin(), largest.end(), 0.0) +
+                      (variances - covariance.couplings()).maxCoeff());
 }
 
 /// Closes the gap from both sides. Easy problems end in the first steps, so each costs more than
@@ -34,16 +36,16 @@ class GapCloser {
         search_(covariance, k, monitor),
         tree_(covariance, search_, monitor),
         budget_(options.nodes * work_per_node),
-        bound_(bound_by_couplings(covariance, k)) {}
+        bound_(quick_bound(covariance, k)) {}
 
   void run() {
     search_.run_beam(128, 3e5, options_->seed);
     begin_proving();
-    prove(budget_ / 64);
+    prove(budget_ / 16);
     if (is_over()) return;
     search_widely();
     begin_proving();
-    for (const Index parts : {16, 4, 1}) {
+    for (const Index parts : {4, 1}) {
       const Index share = (budget_ - spent_) / parts;
       const Index end = spent_ + share;
       prove(share / 2);
@@ -69,12 +71,15 @@ class GapCloser {
  private:
   [[nodiscard]] double value() const { return std::max(search_.best().strength, 0.0); }
   [[nodiscard]] double rounding() const { return covariance_->rounding(search_.k(), value()); }
-  /// The bound that counts as a proof. The margin is what spares the tree from listing ties.
+  /// The bound to prove. The margin is what spares the tree from listing ties.
   [[nodiscard]] double goal() const {
     const double margin = std::max((options_->tolerance * value()) - (2 * rounding()), rounding());
     return std::max(value() + margin, least_goal_);
   }
-  [[nodiscard]] bool is_closed() const { return bound_ <= goal(); }
+  [[nodiscard]] bool is_closed() const {
+    return bound_ <=
+           value() + std::max((options_->tolerance * value()) - rounding(), 3 * rounding());
+  }
   [[nodiscard]] bool is_over() const { return is_closed() || monitor_->should_stop(); }
 
   void begin_proving() {
@@ -95,12 +100,12 @@ class GapCloser {
   void search_widely() {
     const auto size = static_cast<double>(covariance_->size());
     // Products in floats, of half the matrix, run far faster than the tree's reading of entries.
-    const double measuring = size * size * static_cast<double>(covariance_->root_rows()) / 64;
-    if (measuring <= static_cast<double>(budget_)) covariance_->measure_couplings(*monitor_);
+    const double measuring = size * size * static_cast<double>(covariance_->root_rows()) / 128;
+    if (measuring <= static_cast<double>(budget_)) covariance_->measure_ceilings(*monitor_);
     monitor_->begin_stage("beam search");
-    bound_ = std::min(bound_, bound_by_couplings(*covariance_, search_.k()));
+    bound_ = std::min(bound_, quick_bound(*covariance_, search_.k()));
     bound_ = std::min(bound_, search_.use_spectrum());
-    if (!is_over()) search_.run_beam(1024, std::min(2e8, 4e3 * size * size), options_->seed);
+    if (!is_over()) search_.run_beam(1024, std::min(1e8, 4e3 * size * size), options_->seed);
   }
 
   /// A higher threshold needs a far smaller tree. Bisects for the least that the work can prove.
@@ -132,12 +137,7 @@ SparseComponent best_component(CovarianceMatrix& covariance, Index k,
                                const SparsePcaOptions& options, Monitor& monitor) {
   monitor.begin_stage("beam search");
   GapCloser closer(covariance, k, options, monitor);
-  try {
-    closer.run();
-  } catch (const Cancelled&) {
-    // Preparing a beam's table was stopped; what was found before it stands.
-    return closer.result();
-  }
+  closer.run();
   return closer.result();
 }
 

@@ -6,7 +6,7 @@
 namespace planted {
 
 /// Finds k variables, and bounds what any others could do. Leaves the raw variance and the share
-/// unset. It may lower the covariance's couplings.
+/// unset. It may lower the covariance's ceilings.
 SparseComponent best_component(CovarianceMatrix& covariance, Index k,
                                const SparsePcaOptions& options, Monitor& monitor);
 

@@ -13,10 +13,6 @@ namespace {
 
 constexpr double double_rounding = std::numeric_limits<double>::epsilon();
 
-Vector inverse_or_zero(const Vector& values) {
-  return (values.array() > 0).select(values.cwiseInverse(), 0);
-}
-
 }  // namespace
 
 CovarianceMatrix::CovarianceMatrix(Form form, Matrix stored)
@@ -27,6 +23,7 @@ CovarianceMatrix::CovarianceMatrix(Form form, Matrix stored)
 void CovarianceMatrix::summarise() {
   if (form_ == Form::root) {
     couplings_ = variances_ = stored_.colwise().squaredNorm();
+    ceilings_ = variances_.cwiseSqrt() * std::sqrt(variances_.maxCoeff());
   } else {
     // A variance times its variable's largest correlation. Any positive stand-ins for the variances
     // give valid couplings, so neither a zero nor an indefinite matrix needs more care.
@@ -34,10 +31,12 @@ void CovarianceMatrix::summarise() {
     const Vector spreads = variances_.cwiseMax(1e-100).cwiseSqrt();
     const Vector inverses = spreads.cwiseInverse();
     couplings_.resize(size());
+    ceilings_.resize(size());
     parallel_ranges(size(), tile_side, [&](Index begin, Index end) {
       for (Index at = begin; at < end; ++at) {
         stored_(at, at) = 0;
         couplings_[at] = spreads[at] * stored_.col(at).cwiseAbs().cwiseProduct(inverses).maxCoeff();
+        ceilings_[at] = stored_.col(at).cwiseAbs().maxCoeff();
         stored_(at, at) = variances_[at];
       }
     });
@@ -45,10 +44,9 @@ void CovarianceMatrix::summarise() {
   magnitude_ = std::max(magnitude_, variances_.maxCoeff());
 }
 
-void CovarianceMatrix::measure_couplings(Monitor& monitor) {
+void CovarianceMatrix::measure_ceilings(Monitor& monitor) {
   if (form_ == Form::whole) return;
-  const Eigen::MatrixXf units =
-      (stored_ * inverse_or_zero(variances_.cwiseSqrt()).asDiagonal()).cast<float>();
+  const Eigen::MatrixXf rough = stored_.cast<float>();
   const Index tiles = divide_up(size(), tile_side);
   monitor.begin_stage("comparing variables", std::log(tiles * (tiles + 1) / 2));
   // Maxima do not depend on their order, so each thread can keep its own.
@@ -58,8 +56,8 @@ void CovarianceMatrix::measure_couplings(Monitor& monitor) {
     float* mine = largest.col(thread_slot()).data();
     for (Index first = 0; first <= begin && !stopped; first += tile_side) {
       Eigen::MatrixXf tile =
-          rough_inner_products(units.middleCols(first, std::min(tile_side, size() - first)),
-                               units.middleCols(begin, end - begin));
+          rough_inner_products(rough.middleCols(first, std::min(tile_side, size() - first)),
+                               rough.middleCols(begin, end - begin));
       if (first == begin) tile.diagonal().setZero();
       raise_to_magnitudes(tile.data(), tile.rows(), tile.cols(), mine + first, mine + begin);
       monitor.advance(1);
@@ -68,8 +66,9 @@ void CovarianceMatrix::measure_couplings(Monitor& monitor) {
   });
   if (stopped) return;
   const double error = static_cast<double>(root_rows() + 4) * std::numeric_limits<float>::epsilon();
-  couplings_ =
-      variances_.array() * (largest.rowwise().maxCoeff().cast<double>().array() + error).min(1);
+  constexpr double underflow = 1e-30;
+  ceilings_ = ceilings_.array().min(largest.rowwise().maxCoeff().cast<double>().array() +
+                                    (error * ceilings_.array()) + underflow);
 }
 
 double CovarianceMatrix::rounding(Index side, double value) const {
@@ -79,9 +78,17 @@ double CovarianceMatrix::rounding(Index side, double value) const {
 }
 
 Matrix CovarianceMatrix::block(Variables rows, Variables columns) const {
-  if (form_ == Form::whole) return stored_(rows, columns);
-  const Matrix right = stored_(Eigen::all, columns);
   Matrix result(rows.size(), columns.size());
+  if (form_ == Form::whole) {
+    for (Index at = 0; at < result.cols(); ++at) {
+      const double* column = stored_.col(columns[at]).data();
+      std::ranges::transform(rows, result.col(at).data(),
+                             [column](Index row) { return column[row]; });
+    }
+    return result;
+  }
+  if (result.size() == 0) return result;
+  const Matrix right = stored_(Eigen::all, columns);
   parallel_ranges(std::ssize(rows), tile_side, [&](Index begin, Index end) {
     const Index count = end - begin;
     const bool adjacent = rows[end - 1] - rows[begin] == count - 1;
@@ -128,7 +135,7 @@ std::vector<double> CovarianceMatrix::times(const Factor& x, Variables rows) con
 
 Vector CovarianceMatrix::standardise() {
   Vector spreads = variances_.cwiseMax(0).cwiseSqrt();
-  const Vector inverses = inverse_or_zero(spreads);
+  const Vector inverses = (spreads.array() > 0).select(spreads.cwiseInverse(), 0);
   for (Index at = 0; at < size(); ++at) {
     if (form_ == Form::root) {
       stored_.col(at) *= inverses[at];

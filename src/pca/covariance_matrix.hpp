@@ -26,13 +26,15 @@ class CovarianceMatrix {
   /// The rows of the root; 0 for a matrix that is stored whole.
   [[nodiscard]] Index root_rows() const { return form_ == Form::root ? stored_.rows() : 0; }
   /// The work of reading an entry, where one that is stored takes 1.
-  [[nodiscard]] Index entry_work() const { return 1 + (root_rows() / 8); }
+  [[nodiscard]] Index entry_work() const { return 1 + (root_rows() / 24); }
 
   [[nodiscard]] const Vector& variances() const { return variances_; }
   /// Numbers c with A_ij^2 <= c_i c_j off the diagonal.
   [[nodiscard]] const Vector& couplings() const { return couplings_; }
-  /// A root's couplings start as its variances. This lowers them by looking at every entry.
-  void measure_couplings(Monitor& monitor);
+  /// Numbers m with |A_ij| <= m_i off the diagonal.
+  [[nodiscard]] const Vector& ceilings() const { return ceilings_; }
+  /// A root's ceilings follow from its variances, until this has looked at every entry.
+  void measure_ceilings(Monitor& monitor);
 
   /// How far rounding can move the largest eigenvalue of a block of this side, if that is `value`.
   [[nodiscard]] double rounding(Index side, double value) const;
@@ -60,6 +62,7 @@ class CovarianceMatrix {
   Matrix stored_;
   Vector variances_;
   Vector couplings_;
+  Vector ceilings_;
   double magnitude_ = 0;  ///< Of the largest entry before anything was regressed out.
 };
 

@@ -10,57 +10,40 @@
 
 namespace planted {
 
-EntryCaps::EntryCaps(ReducedMatrix& matrix, Index side, WorkMeter& meter)
+EntryCaps::EntryCaps(ReducedMatrix& matrix, Index side, Vector caps, WorkMeter& meter)
     : matrix_(&matrix),
       meter_(&meter),
       others_(side - 1),
-      caps_(Vector::Ones(matrix.size())),
+      caps_(std::move(caps)),
       totals_(matrix.size()),
       peaks_(indices_between(0, matrix.size())) {
   farthest_.reserve(others_);
   for (Index place = 0; place < others_; ++place) farthest_.push_back({0, place});
 }
 
-/// Starts from any distinct places. Those of the last scan leave little to replace.
-double EntryCaps::keep_largest(double* entries, std::span<Summand> largest) {
-  const Index size = caps_.size();
-  meter_->spend((size / 4) + (16 * others_));
-  set_aside_.clear();
-  for (auto& [value, place] : largest) {
-    value = std::abs(entries[place]) * caps_[place];
-    set_aside_.push_back({std::exchange(entries[place], 0), place});
-  }
-  std::ranges::sort(largest, std::greater(), &Summand::value);
-  const auto next = [&](Index from) {
-    return next_above(entries, caps_.data(), largest.back().value, from, size);
-  };
-  for (Index place = next(0); place < size; place = next(place + 1)) {
-    const double value = std::abs(entries[place]) * caps_[place];
-    Index at = others_ - 1;
-    for (; at > 0 && largest[at - 1].value < value; --at) largest[at] = largest[at - 1];
-    largest[at] = {value, place};
-  }
-  for (const auto& [entry, place] : set_aside_) entries[place] = entry;
-  double sum = 0;
-  for (const Summand& summand : largest) sum += summand.value;
-  return sum;
+double EntryCaps::scan(double* entries, const Vector& caps, std::span<Summand> largest) {
+  meter_->spend((caps.size() / 2) + (32 * others_));
+  return sum_largest({entries, entries + caps.size()}, caps.data(), largest);
 }
 
-void EntryCaps::cap_by_reach() {
-  meter_->spend(caps_.size());
+void EntryCaps::cap_without_rows() {
+  meter_->spend(2 * caps_.size());
+  Vector sums = matrix_->lift_lengths();
+  sums *= scan(sums.data(), caps_, farthest_);
+  sums += static_cast<double>(others_) * matrix_->ceilings();
   Vector reach = matrix_->reach();
-  const double sum = keep_largest(reach.data(), farthest_);
-  caps_ = caps_.cwiseMin(sum * reach.cwiseQuotient(matrix_->room()));
+  reach *= scan(reach.data(), caps_, farthest_);
+  caps_ = caps_.cwiseMin(sums.cwiseMin(reach).cwiseQuotient(matrix_->room()));
 }
 
-std::span<const EntryCaps::Summand> EntryCaps::cap_by_row(Index place) {
+std::span<const Summand> EntryCaps::cap_by_row(Index place) {
   RowTotal& total = totals_[place];
   if (total.first < 0) {
     total.first = std::ssize(summands_);
     summands_.insert(summands_.end(), farthest_.begin(), farthest_.end());
   }
   const auto largest = std::span(summands_).subspan(total.first, others_);
-  total.sum = keep_largest(matrix_->row(place), largest);
+  total.sum = scan(matrix_->row(place), caps_, largest);
   total.least = largest.back().value;
   caps_[place] = std::min(caps_[place], total.sum / matrix_->room()[place]);
   return largest;
@@ -70,8 +53,11 @@ std::span<const EntryCaps::Summand> EntryCaps::cap_by_row(Index place) {
 void EntryCaps::sweep() {
   constexpr Index batch_size = 64;
   const auto is_capped = [&](Index place) { return caps_[place] < 1; };
-  cap_by_reach();
+  cap_without_rows();
   std::erase_if(peaks_, is_capped);
+  meter_->expect(matrix_->row_work() * std::ranges::count_if(peaks_, [&](Index place) {
+                   return totals_[place].first < 0;
+                 }));
   std::vector<Index> queue = peaks_;
   std::vector<char> queued(caps_.size());
   for (const Index place : queue) queued[place] = 1;
@@ -80,7 +66,8 @@ void EntryCaps::sweep() {
     matrix_->prepare(std::span(queue).subspan(done, end - done));
     for (; done < end; ++done) {
       const auto largest = cap_by_row(queue[done]);
-      if (done < std::ssize(peaks_) && is_capped(queue[done])) continue;
+      // A low cap weighs little in the sums above it, so its own summands can wait.
+      if (caps_[queue[done]] < (done < std::ssize(peaks_) ? 1 : 0.5)) continue;
       for (const auto& [value, place] : largest) {
         if (value > 0 && std::exchange(queued[place], 1) == 0) queue.push_back(place);
       }
@@ -97,7 +84,7 @@ void EntryCaps::tighten() {
     sweep();
     double total = 0;
     for (const Index place : peaks_) total += surplus(place);
-    if (!(total < 0.8 * before)) break;
+    if (total >= 0.8 * before) break;
     before = total;
   }
   std::ranges::sort(peaks_, {}, [&](Index place) {
@@ -114,9 +101,23 @@ bool EntryCaps::admit_beside(Index peak, double spare, std::vector<char>& admitt
   meter_->spend(size / 2);
   const double* entries = matrix_->row(peak);
   admitted[peak] = 1;
-  for (Index place = 0; (place = next_above(entries, caps_.data(), level, place, size)) < size;)
-    admitted[place++] = 1;
+  mark_above({entries, entries + size}, caps_.data(), level, admitted.data());
   return false;
+}
+
+// If the peak's entry is s times the largest of the others, they are at most min(1, s cap), and its
+// row bounds s in turn.
+double EntryCaps::stretch_without_peak() {
+  const Index peak = peaks_.front();
+  const auto first = summands_.begin() + totals_[peak].first;
+  std::vector<Summand> largest(first, first + others_);
+  Vector stretched = caps_.cwiseSign();
+  double stretch = 1;
+  for (int round = 0; round < 3; ++round) {
+    stretch = std::max(1.0, scan(matrix_->row(peak), stretched, largest) / matrix_->room()[peak]);
+    stretched = (stretch * caps_).cwiseMin(1);
+  }
+  return stretch;
 }
 
 std::vector<Index> EntryCaps::split_off_peak() {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "pca/reduced_matrix.hpp"
+#include "pca/scan_kernels.hpp"
 
 namespace planted {
 
@@ -14,13 +15,18 @@ namespace planted {
 class EntryCaps {
  public:
   /// For blocks of this side, which is at least 2 and less than the matrix's.
-  EntryCaps(ReducedMatrix& matrix, Index side, WorkMeter& meter);
+  EntryCaps(ReducedMatrix& matrix, Index side, Vector caps, WorkMeter& meter);
+
+  [[nodiscard]] const Vector& caps() const { return caps_; }
 
   /// Lowers the caps while that pays.
   void tighten();
   /// The places at which x could be 1, likeliest first. Every such block holds one of them.
   [[nodiscard]] const std::vector<Index>& peaks() const { return peaks_; }
 
+  /// Fixing the first peak leaves the other entries of x as they are, but may take away the
+  /// largest. The caps still hold then, if they are multiplied by this.
+  [[nodiscard]] double stretch_without_peak();
   /// Leaves the first peak out of all blocks from now on. Returns the variables that could be in
   /// one with it.
   std::vector<Index> split_off_peak();
@@ -28,11 +34,6 @@ class EntryCaps {
   [[nodiscard]] std::vector<Index> remaining() const;
 
  private:
-  /// One of the |B_ij| cap_j in a row's sum.
-  struct Summand {
-    double value;
-    Index place;
-  };
   /// A row's side - 1 largest summands, when it was last scanned.
   struct RowTotal {
     double sum = 0;
@@ -40,8 +41,8 @@ class EntryCaps {
     Index first = -1;  ///< Where they are kept.
   };
 
-  double keep_largest(double* entries, std::span<Summand> largest);
-  void cap_by_reach();
+  double scan(double* entries, const Vector& caps, std::span<Summand> largest);
+  void cap_without_rows();
   std::span<const Summand> cap_by_row(Index place);
   void sweep();
   [[nodiscard]] double surplus(Index place) const;
@@ -54,7 +55,7 @@ class EntryCaps {
   std::vector<RowTotal> totals_;
   std::vector<Summand> summands_;
   std::vector<Summand> farthest_;  ///< The largest reach_j cap_j.
-  std::vector<Summand> set_aside_;
+
   std::vector<Index> peaks_;
 };
 

@@ -12,6 +12,9 @@ namespace planted {
 /// does not depend on the threads.
 struct ProofTree::Dive {
   std::vector<SupportNode> open;
+  /// A node with nothing fixed, if the dive ended by splitting it. It lay below any other, so
+  /// only its children are open.
+  std::optional<SupportNode> root;
   std::optional<std::vector<Index>> excess;
   Index work = 0;
   bool cut_short = false;
@@ -27,17 +30,34 @@ void ProofTree::run(Dive& dive, Index limit) const {
   constexpr Index work_per_round = 1 << 19;
   WorkMeter meter{.limit = limit, .monitor = monitor_};
   try {
-    while (!dive.open.empty() && !dive.excess && meter.spent < work_per_round) {
+    while (!dive.open.empty() && !dive.root && meter.spent < work_per_round) {
       auto [excess, children] =
           branch(*covariance_, search_->k(), dive.open.back(), threshold_, meter);
       dive.excess = std::move(excess);
-      if (!dive.excess) dive.open.pop_back();
+      if (dive.excess) break;
+      if (dive.open.back().fixed().empty()) dive.root = std::move(dive.open.back());
+      dive.open.pop_back();
       std::move(children.rbegin(), children.rend(), std::back_inserter(dive.open));
     }
   } catch (const Cancelled&) {
     dive.cut_short = true;
   }
   dive.work = meter.spent;
+}
+
+void ProofTree::take_in(Dive& dive) {
+  if (dive.excess) search_->improve_from(std::move(*dive.excess));
+  if (dive.root) {
+    // The root's peaks are good places to climb from. After a gain it needs fewer children.
+    std::vector<Index> leads;
+    for (auto child = dive.open.rbegin(); child != dive.open.rend(); ++child)
+      leads.insert(leads.end(), child->fixed().begin(), child->fixed().end());
+    search_->follow(leads);
+    if (search_->best().strength >= threshold_) dive.open.assign(1, *dive.root);
+  }
+  exceeded_ |= dive.excess || search_->best().strength >= threshold_;
+  std::ranges::move(dive.open, std::back_inserter(open_));
+  monitor_->advance(static_cast<double>(dive.work));
 }
 
 Index ProofTree::advance(double threshold, Index work) {
@@ -55,11 +75,8 @@ Index ProofTree::advance(double threshold, Index work) {
     const Index limit = (work - spent) / count;
     parallel_for(count, [&](Index at) { run(dives[at], limit); });
     for (Dive& dive : dives) {
-      std::ranges::move(dive.open, std::back_inserter(open_));
+      take_in(dive);
       spent += dive.work;
-      monitor_->advance(static_cast<double>(dive.work));
-      if (dive.excess) search_->improve_from(std::move(*dive.excess));
-      exceeded_ |= dive.excess.has_value();
     }
     const bool cut_short = std::ranges::any_of(dives, &Dive::cut_short);
     if (cut_short && count == 1) break;

@@ -26,6 +26,7 @@ class ProofTree {
   struct Dive;
 
   void run(Dive& dive, Index limit) const;
+  void take_in(Dive& dive);
 
   const CovarianceMatrix* covariance_;
   SupportSearch* search_;

@@ -11,8 +11,13 @@ namespace planted {
 void WorkMeter::spend(Index work) {
   constexpr Index between_polls = 1 << 18;
   const bool polls = (spent + work) / between_polls > spent / between_polls;
-  if (spent + work > limit || (polls && monitor->should_stop())) throw Cancelled();
+  expect(work);
+  if (polls && monitor->should_stop()) throw Cancelled();
   spent += work;
+}
+
+void WorkMeter::expect(Index work) const {
+  if (spent + work > limit) throw Cancelled();
 }
 
 ReducedMatrix::ReducedMatrix(const CovarianceMatrix& covariance, Variables fixed,
@@ -32,6 +37,7 @@ ReducedMatrix::ReducedMatrix(const CovarianceMatrix& covariance, Variables fixed
   for (Index column = 0; column < count; ++column) gains += lift_.col(column).cwiseAbs2();
   room_ = threshold - (covariance.variances()(Variables(candidates_)) + gains).array();
   reach_ = (covariance.couplings()(Variables(candidates_)) + gains).cwiseSqrt();
+  lift_lengths_ = gains.cwiseSqrt();
   rows_.resize(size());
   Index tightest = 0;
   if (size() > 0 && room_.minCoeff(&tightest) <= 0) excess_ = {candidates_[tightest]};
@@ -51,8 +57,8 @@ void ReducedMatrix::drop_by_trace(Index side) {
   }
   if (std::ssize(kept) == size()) return;
   lift_ = lift_(Variables(kept), Eigen::all).eval();
-  room_ = room_(Variables(kept)).eval();
-  reach_ = reach_(Variables(kept)).eval();
+  for (Vector* values : {&room_, &reach_, &lift_lengths_})
+    *values = (*values)(Variables(kept)).eval();
   for (Index& place : kept) place = candidates_[place];
   candidates_ = std::move(kept);
   rows_.assign(size(), nullptr);
@@ -67,7 +73,7 @@ bool ReducedMatrix::is_below_as_a_whole() {
 }
 
 Matrix ReducedMatrix::rows_at(std::span<const Index> places) {
-  meter_->spend(size() * std::ssize(places) * (covariance_->entry_work() + (lift_.cols() / 8)));
+  meter_->spend(std::ssize(places) * row_work());
   std::vector<Index> variables(places.size());
   std::ranges::transform(places, variables.begin(), [&](Index at) { return candidates_[at]; });
   Matrix rows = covariance_->block(candidates_, variables);

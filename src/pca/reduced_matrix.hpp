@@ -16,6 +16,8 @@ struct WorkMeter {
 
   /// Throws Cancelled, and spends nothing, if that much is not left or the monitor says stop.
   void spend(Index work);
+  /// Throws Cancelled now if that much is not left.
+  void expect(Index work) const;
 };
 
 /// What is left of the question "does a block of A have an eigenvalue above the threshold t?" once
@@ -39,12 +41,18 @@ class ReducedMatrix {
   [[nodiscard]] const Vector& room() const { return room_; }
   /// Numbers s with |B_ij| <= s_i s_j off the diagonal.
   [[nodiscard]] const Vector& reach() const { return reach_; }
+  /// Numbers m and l with |B_ij| <= m_i + l_i l_j off the diagonal.
+  [[nodiscard]] auto ceilings() const { return covariance_->ceilings()(Variables(candidates_)); }
+  [[nodiscard]] const Vector& lift_lengths() const { return lift_lengths_; }
 
   /// Drops the candidates that the reaches alone keep out of every block of this side that exceeds.
   void drop_by_trace(Index side);
   /// Whether the block of all the candidates stays below the threshold.
   [[nodiscard]] bool is_below_as_a_whole();
 
+  [[nodiscard]] Index row_work() const {
+    return size() * (covariance_->entry_work() + (lift_.cols() / 8));
+  }
   /// Works out these rows together, which is faster than one by one.
   void prepare(std::span<const Index> places);
   /// With 0 on the diagonal. Valid until another row is worked out.
@@ -60,6 +68,7 @@ class ReducedMatrix {
   Matrix lift_;  ///< L, with B = A + L L'.
   Vector room_;
   Vector reach_;
+  Vector lift_lengths_;
   std::vector<Matrix> batches_;
   std::vector<double*> rows_;  ///< Into the batches; null for a row that is not there.
   Index stored_entries_ = 0;

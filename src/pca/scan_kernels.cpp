@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <utility>
+#include <vector>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "pca/scan_kernels.cpp"
@@ -14,18 +17,51 @@ namespace planted::HWY_NAMESPACE {
 namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
-Index next_above(const double* entries, const double* caps, double level, Index begin, Index end) {
+/// Calls visit(place, summand) for each summand above the level, which the visits may raise.
+template <class Visit>
+HWY_INLINE void visit_above(std::span<const double> entries, const double* caps,
+                            const double& level, Visit visit) {
   const hn::ScalableTag<double> tag;
   const auto lanes = static_cast<Index>(hn::Lanes(tag));
-  const auto levels = hn::Set(tag, level);
-  Index at = begin;
-  for (; at + lanes <= end; at += lanes) {
-    const auto above =
-        hn::Gt(hn::Mul(hn::Abs(hn::LoadU(tag, entries + at)), hn::LoadU(tag, caps + at)), levels);
-    if (!hn::AllFalse(tag, above)) return at + hn::FindFirstTrue(tag, above);
+  const auto visit_singly = [&](Index begin, Index end) {
+    for (Index place = begin; place < end; ++place) {
+      const double value = std::abs(entries[place]) * caps[place];
+      if (value > level) visit(place, value);
+    }
+  };
+  Index at = 0;
+  for (; at + (2 * lanes) <= std::ssize(entries); at += 2 * lanes) {
+    const auto first = hn::Mul(hn::LoadU(tag, &entries[at]), hn::LoadU(tag, caps + at));
+    const auto second =
+        hn::Mul(hn::LoadU(tag, &entries[at + lanes]), hn::LoadU(tag, caps + at + lanes));
+    if (!hn::AllFalse(tag, hn::Gt(hn::Max(hn::Abs(first), hn::Abs(second)), hn::Set(tag, level))))
+      visit_singly(at, at + (2 * lanes));
   }
-  while (at < end && !(std::abs(entries[at]) * caps[at] > level)) ++at;
-  return at;
+  visit_singly(at, std::ssize(entries));
+}
+
+double sum_largest(std::span<double> entries, const double* caps, std::span<Summand> largest) {
+  // Zeroing the entries that are listed keeps the scan from listing them twice.
+  thread_local std::vector<Summand> set_aside;
+  set_aside.clear();
+  for (auto& [value, place] : largest) {
+    value = std::abs(entries[place]) * caps[place];
+    set_aside.push_back({std::exchange(entries[place], 0), place});
+  }
+  std::ranges::sort(largest, std::greater(), &Summand::value);
+  visit_above(entries, caps, largest.back().value, [&](Index place, double value) {
+    std::size_t at = largest.size() - 1;
+    for (; at > 0 && largest[at - 1].value < value; --at) largest[at] = largest[at - 1];
+    largest[at] = {value, place};
+  });
+  for (const auto& [entry, place] : set_aside) entries[place] = entry;
+  double sum = 0;
+  for (const Summand& summand : largest) sum += summand.value;
+  return sum;
+}
+
+void mark_above(std::span<const double> entries, const double* caps, double level, char* marks) {
+  visit_above(entries, caps, level, [marks](Index place, double /*value*/) { marks[place] = 1; });
 }
 
 void raise_to_magnitudes(const float* matrix, Index rows, Index columns, float* row_records,
@@ -57,11 +93,15 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace planted {
 
-HWY_EXPORT(next_above);
+HWY_EXPORT(sum_largest);
+HWY_EXPORT(mark_above);
 HWY_EXPORT(raise_to_magnitudes);
 
-Index next_above(const double* entries, const double* caps, double level, Index begin, Index end) {
-  return HWY_DYNAMIC_DISPATCH(next_above)(entries, caps, level, begin, end);
+double sum_largest(std::span<double> entries, const double* caps, std::span<Summand> largest) {
+  return HWY_DYNAMIC_DISPATCH(sum_largest)(entries, caps, largest);
+}
+void mark_above(std::span<const double> entries, const double* caps, double level, char* marks) {
+  HWY_DYNAMIC_DISPATCH(mark_above)(entries, caps, level, marks);
 }
 void raise_to_magnitudes(const float* matrix, Index rows, Index columns, float* row_records,
                          float* column_records) {

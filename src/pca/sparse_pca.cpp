@@ -22,7 +22,8 @@ SparsePcaOptions settled_options(SparsePcaOptions options, Index variables) {
   require(given == 1 || given == count,
           "k has {} values, but components is {}; give one value, or one per component", given,
           count);
-  for (Index& k : options.k) k = counts_per_factor("k", {k}, "the number of variables", {variables})[0];
+  for (Index& k : options.k)
+    k = counts_per_factor("k", {k}, "the number of variables", {variables})[0];
   require(options.tolerance >= 0 && options.tolerance < 1,
           "tolerance is {}; it must be at least 0 and below 1", options.tolerance);
   require(options.nodes >= 0 && options.nodes <= most_nodes,

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/eigenvector.hpp"
+#include "core/parallel.hpp"
 #include "core/rows.hpp"
 #include "spike/beam_stages.hpp"
 #include "tensor/symmetric_table.hpp"
@@ -36,7 +37,8 @@ SupportSearch::SupportSearch(const CovarianceMatrix& covariance, Index k, Monito
       problem_(block_problem(covariance.size(), k)),
       gradient_([&covariance](std::span<const Factor> factors, int /*factor*/, Variables rows) {
         return covariance.times(factors[0], rows);
-      }) {
+      }),
+      followed_(covariance.size()) {
   Index largest = 0;
   covariance.variances().maxCoeff(&largest);
   improve_from({largest});
@@ -47,7 +49,8 @@ Spike SupportSearch::fit(std::vector<Index> support) const {
   Factor x{std::move(support), std::vector<double>(count, 1)};
   if (compact_side(*covariance_, count) <= most_decomposed) {
     const Eigenpairs pairs = eigenpairs(covariance_->compact_block(x.support));
-    Vector::Map(x.weights.data(), count) = covariance_->from_compact(x.support, pairs.vectors.col(0));
+    Vector::Map(x.weights.data(), count) =
+        covariance_->from_compact(x.support, pairs.vectors.col(0));
   } else {
     const auto multiply = [&](std::span<const double> weights) {
       return covariance_->times({x.support, {weights.begin(), weights.end()}}, x.support);
@@ -61,21 +64,44 @@ Spike SupportSearch::fit(std::vector<Index> support) const {
   return spike;
 }
 
-void SupportSearch::improve_from(std::vector<Index> support) {
+Spike SupportSearch::climbed_from(std::vector<Index> support) const {
   Spike spike = fit(std::move(support));
   if (const Factor& x = spike.modes[0]; std::ssize(x.support) < k())
     spike = fit(filled_up(x.support, covariance_->times(x), k()));
   const Spike climbed = climb(gradient_, problem_, spike.modes, {.monitor = monitor_});
   if (climbed.modes[0].support != spike.modes[0].support) spike = fit(climbed.modes[0].support);
+  return spike;
+}
+
+void SupportSearch::improve_from(std::vector<Index> support) {
+  Spike spike = climbed_from(std::move(support));
   if (best_.modes.empty() || spike.strength > best_.strength) best_ = std::move(spike);
 }
 
-/// Half are the nearest to the best so far. The rest vary most, and most closely with another.
+void SupportSearch::follow(Variables leads) {
+  // Climbs are not counted as work, so they must stay a small part of it.
+  const Index most = std::clamp<Index>(2048 / k(), 1, covariance_->root_rows() > 0 ? 8 : 64);
+  std::vector<Index> fresh;
+  for (const Index lead : leads) {
+    if (std::ssize(fresh) == most) break;
+    if (!followed_[lead] && weight_at(best_.modes[0], lead) == 0) fresh.push_back(lead);
+    followed_[lead] = true;
+  }
+  std::vector<Spike> reached(fresh.size());
+  parallel_for(std::ssize(fresh), [&](Index at) {
+    if (!monitor_->should_stop()) reached[at] = climbed_from({fresh[at]});
+  });
+  for (Spike& spike : reached) {
+    if (!spike.modes.empty() && spike.strength > best_.strength) best_ = std::move(spike);
+  }
+}
+
+/// Half are the nearest to the best so far. The rest have the largest covariances with another.
 std::vector<Index> SupportSearch::promising(Index width) const {
   if (width >= covariance_->size()) return indices_between(0, covariance_->size());
   const Factor nearest = largest_entries(covariance_->times(best_.modes[0]), width / 2);
-  const Vector& couplings = covariance_->couplings();
-  return filled_up(nearest.support, {couplings.begin(), couplings.end()}, width);
+  const Vector& ceilings = covariance_->ceilings();
+  return filled_up(nearest.support, {ceilings.begin(), ceilings.end()}, width);
 }
 
 void SupportSearch::run_beam(Index width, double work, std::uint64_t seed) {
@@ -85,8 +111,9 @@ void SupportSearch::run_beam(Index width, double work, std::uint64_t seed) {
   if (k() == 1 || k() >= size) return;
   const Matrix block = covariance_->block(variables, variables);
   Residual residual(TensorView{block.data(), {size, size}});
-  residual.measure(*monitor_);
-  const SymmetricTable table(residual, nullptr, *monitor_);
+  Monitor unwatched({});  // Preparing is brief, and a stop during it would throw.
+  residual.measure(unwatched);
+  const SymmetricTable table(residual, nullptr, unwatched);
   const SpikeProblem problem = block_problem(size, k());
   BeamStages stages(table, problem, seed, *monitor_);
   stages.run(work, false);

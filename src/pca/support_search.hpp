@@ -20,15 +20,18 @@ class SupportSearch {
 
   /// Fills up at most k ascending variables, and climbs from there.
   void improve_from(std::vector<Index> support);
+  /// Climbs from each of these variables that is new to this and not in the best support.
+  void follow(Variables leads);
   /// The beam search of `recover`, among at most `width` promising variables.
   void run_beam(Index width, double work, std::uint64_t seed);
 
-  /// Climbs from the top eigenvector of the whole matrix, and returns the upper bound that it gives.
-  /// Infinity if the matrix is too large.
+  /// Climbs from the top eigenvector of the whole matrix, and returns the upper bound that it
+  /// gives. Infinity if the matrix is too large.
   double use_spectrum();
 
  private:
   [[nodiscard]] Spike fit(std::vector<Index> support) const;
+  [[nodiscard]] Spike climbed_from(std::vector<Index> support) const;
   [[nodiscard]] std::vector<Index> promising(Index width) const;
 
   const CovarianceMatrix* covariance_;
@@ -36,6 +39,7 @@ class SupportSearch {
   SpikeProblem problem_;
   Gradient gradient_;
   Spike best_;
+  std::vector<bool> followed_;
 };
 
 }  // namespace planted
