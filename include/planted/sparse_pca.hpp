@@ -20,7 +20,7 @@ struct SparsePcaOptions {
   bool scale = false;                  ///< Give each variable that varies unit variance.
   bool scores = false;                 ///< Also return each sample's scores.
   /// A component is optimal once upper_bound - variance <= tolerance * variance. Where rounding
-  /// errors could be larger than that, they take its place.
+  /// errors could be larger than that, they take its place, up to 1e-6.
   double tolerance = 1e-9;
   /// Most nodes of branch and bound for each component. A large node counts as several.
   Index nodes = 100'000;

@@ -14,6 +14,10 @@ namespace {
 /// About what a node among a hundred candidates takes.
 constexpr Index work_per_node = 1 << 15;
 
+/// Rounding can stand in for the tolerance only this far. Beside a vast earlier component, it
+/// could otherwise hide any error.
+constexpr double most_rounding_gap = 1e-6;
+
 /// Gershgorin's bound, or that of a matrix with entries sqrt(c_i c_j), whose norm is its trace.
 double quick_bound(const CovarianceMatrix& covariance, Index k) {
   const Vector& variances = covariance.variances();
@@ -58,12 +62,12 @@ class GapCloser {
     Spike best = search_.best();
     make_canonical(best, {.order = 2, .sizes = {covariance_->size()}, .k = {search_.k()}});
     SparseComponent component{std::move(best.modes[0])};
-    component.variance = std::max(best.strength, 0.0);
-    component.upper_bound = std::max(bound_, component.variance) + rounding();
-    component.optimal = is_closed();
-    // Where only rounding error is left, the ratio would mean nothing.
-    if (component.variance > rounding() || !component.optimal)
-      component.gap = 1 - (component.variance / component.upper_bound);
+    const bool is_nothing = is_closed() && value() <= rounding() && covariance_->is_exhausted();
+    component.upper_bound = std::max(bound_, value()) + rounding();
+    component.variance = is_nothing ? 0 : value();
+    component.gap = is_nothing ? 0 : 1 - (value() / component.upper_bound);
+    component.optimal =
+        is_closed() && component.gap <= std::max(options_->tolerance, most_rounding_gap);
     component.nodes = divide_up(spent_, work_per_node);
     return component;
   }
@@ -98,13 +102,15 @@ class GapCloser {
   }
 
   void search_widely() {
+    bound_ = std::min(bound_, search_.use_spectrum());
+    if (is_over()) return;
     const auto size = static_cast<double>(covariance_->size());
     // Products in floats, of half the matrix, run far faster than the tree's reading of entries.
     const double measuring = size * size * static_cast<double>(covariance_->root_rows()) / 128;
     if (measuring <= static_cast<double>(budget_)) covariance_->measure_ceilings(*monitor_);
     monitor_->begin_stage("beam search");
     bound_ = std::min(bound_, quick_bound(*covariance_, search_.k()));
-    bound_ = std::min(bound_, search_.use_spectrum());
+
     if (!is_over()) search_.run_beam(1024, std::min(1e8, 4e3 * size * size), options_->seed);
   }
 

@@ -41,7 +41,9 @@ void CovarianceMatrix::summarise() {
       }
     });
   }
-  magnitude_ = std::max(magnitude_, variances_.maxCoeff());
+  if (first_variances_.size() > 0) return;
+  first_variances_ = variances_;
+  magnitude_ = variances_.maxCoeff();
 }
 
 void CovarianceMatrix::measure_ceilings(Monitor& monitor) {
@@ -145,7 +147,7 @@ Vector CovarianceMatrix::standardise() {
       stored_(at, at) = spreads[at] > 0 ? 1 : 0;
     }
   }
-  magnitude_ = 0;
+  first_variances_.resize(0);
   summarise();
   return spreads;
 }

@@ -39,6 +39,11 @@ class CovarianceMatrix {
   /// How far rounding can move the largest eigenvalue of a block of this side, if that is `value`.
   [[nodiscard]] double rounding(Index side, double value) const;
 
+  /// Whether what was regressed out leaves no variable more than round-off of its own variance.
+  [[nodiscard]] bool is_exhausted() const {
+    return (variances_.array() <= 1e-12 * first_variances_.array()).all();
+  }
+
   /// The rows must ascend.
   [[nodiscard]] Matrix block(Variables rows, Variables columns) const;
   /// A matrix with the block's nonzero eigenvalues: the block itself, or a smaller one.
@@ -63,7 +68,8 @@ class CovarianceMatrix {
   Vector variances_;
   Vector couplings_;
   Vector ceilings_;
-  double magnitude_ = 0;  ///< Of the largest entry before anything was regressed out.
+  Vector first_variances_;  ///< Before anything was regressed out.
+  double magnitude_ = 0;    ///< The largest of those.
 };
 
 }  // namespace planted

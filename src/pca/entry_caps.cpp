@@ -61,6 +61,8 @@ void EntryCaps::sweep() {
   std::vector<Index> queue = peaks_;
   std::vector<char> queued(caps_.size());
   for (const Index place : queue) queued[place] = 1;
+  // In noise the sums lead on to every row, and the far ones change next to nothing.
+  const Index most_queued = std::ssize(peaks_) + (4 * others_);
   for (Index done = 0; done < std::ssize(queue);) {
     const Index end = std::min(done + batch_size, std::ssize(queue));
     matrix_->prepare(std::span(queue).subspan(done, end - done));
@@ -68,6 +70,7 @@ void EntryCaps::sweep() {
       const auto largest = cap_by_row(queue[done]);
       // A low cap weighs little in the sums above it, so its own summands can wait.
       if (caps_[queue[done]] < (done < std::ssize(peaks_) ? 1 : 0.5)) continue;
+      if (std::ssize(queue) >= most_queued) continue;
       for (const auto& [value, place] : largest) {
         if (value > 0 && std::exchange(queued[place], 1) == 0) queue.push_back(place);
       }

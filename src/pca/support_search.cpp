@@ -12,8 +12,11 @@
 namespace planted {
 namespace {
 
-/// A full decomposition of this side takes a fifth of a second.
+// The sides at which an eigendecomposition, and a Cholesky factor, take about half a second.
 constexpr Index most_decomposed = 1000;
+constexpr Index most_factored = 4000;
+
+constexpr double no_bound = std::numeric_limits<double>::infinity();
 
 SpikeProblem block_problem(Index size, Index k) {
   return {.order = 2, .sizes = {size}, .k = {k}, .sign = 1};
@@ -122,12 +125,25 @@ void SupportSearch::run_beam(Index width, double work, std::uint64_t seed) {
   improve_from(std::move(support));
 }
 
+// A Cholesky factor proves that Lanczos iteration has not missed a larger eigenvalue.
+double SupportSearch::use_top_eigenvalue() {
+  const std::vector<Index> all = indices_between(0, covariance_->size());
+  const Spike top = fit(all);
+  improve_from(largest_entries(top.modes[0].weights, k()).support);
+  if (monitor_->should_stop()) return no_bound;
+  const double bound = top.strength * (1 + 1e-6);
+  Matrix margin = -covariance_->compact_block(all);
+  margin.diagonal().array() += bound;
+  const double error = covariance_->rounding(covariance_->size(), bound);
+  return cholesky(std::move(margin)) ? bound + error : no_bound;
+}
+
 // The matrix is at most second I + (first - second) v v', for its top eigenvalues and eigenvector.
 double SupportSearch::use_spectrum() {
   const Index size = covariance_->size();
   const Index side = compact_side(*covariance_, size);
-  if (side < 2 || side > most_decomposed || monitor_->should_stop())
-    return std::numeric_limits<double>::infinity();
+  if (side < 2 || side > most_factored || monitor_->should_stop()) return no_bound;
+  if (side > most_decomposed) return use_top_eigenvalue();
   const std::vector<Index> all = indices_between(0, size);
   const auto [values, vectors] = eigenpairs(covariance_->compact_block(all));
   const Vector top = covariance_->from_compact(all, vectors.col(0)).normalized();

@@ -30,6 +30,7 @@ class SupportSearch {
   double use_spectrum();
 
  private:
+  double use_top_eigenvalue();
   [[nodiscard]] Spike fit(std::vector<Index> support) const;
   [[nodiscard]] Spike climbed_from(std::vector<Index> support) const;
   [[nodiscard]] std::vector<Index> promising(Index width) const;

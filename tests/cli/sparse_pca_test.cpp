@@ -25,7 +25,7 @@ TEST_F(SparsePcaProgram, FindsWhatWasSimulatedAndSavesScores) {
   EXPECT_EQ(result["format"], "planted.sparse-pca");
   EXPECT_EQ(result["score"]["exact"], true);
   EXPECT_EQ(result["components"][0]["support"], support);
-  EXPECT_EQ(result["components"][0]["names"][0], "x" + support[0].dump());
+  EXPECT_EQ(result["components"][0]["names"][0], support[0].dump().insert(0, 1, 'x'));
   EXPECT_THAT(file("scores.csv"), StartsWith("component_0,component_1\n"));
   EXPECT_EQ(std::ranges::count(file("scores.csv"), '\n'), 301);
 }

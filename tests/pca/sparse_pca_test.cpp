@@ -229,6 +229,22 @@ TEST(SparsePca, TiesAndExhaustedVarianceAreProvedAtOnce) {
   }
 }
 
+TEST(SparsePca, NothingIsCalledOptimalWhereRoundingCouldHideBetter) {
+  Matrix samples = normal_matrix(25, 12, 12);
+  samples.col(0) *= 1e8;
+  const auto found = pca_of(samples, {.k = {1, 4}}).components;
+  EXPECT_TRUE(found[0].optimal);
+  EXPECT_FALSE(found[1].optimal);
+  EXPECT_GT(found[1].variance, 1);
+}
+
+TEST(SparsePca, ALargeMatrixIsBoundedByItsTopEigenvalue) {
+  const Matrix samples = normal_matrix(10, 1100, 13);
+  const Matrix centred = centred_columns(samples);
+  const double top = best_block(centred * centred.transpose() / 9, 10);
+  EXPECT_NEAR(pca_of(samples, {.k = {1090}, .nodes = 0}).components[0].upper_bound / top, 1, 1e-5);
+}
+
 TEST(SparsePca, UnitsChangeOnlyTheVariance) {
   const Matrix samples = normal_matrix(25, 12, 9);
   const auto plain = pca_of(samples, {.k = {4}}).components[0];
