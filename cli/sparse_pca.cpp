@@ -133,7 +133,8 @@ void add_sparse_pca(CLI::App& app) {
   add_counts(command, "-k,--k", options.k, "Variables in a component: 5, or in each: 5,3")
       ->required();
   add_integer(command, "--components", options.components, "How many (default: one for each k)");
-  command.add_flag("--covariance", options.covariance, "FILE is a covariance or correlation matrix");
+  command.add_flag("--covariance", options.covariance,
+                   "FILE is a covariance or correlation matrix");
   command.add_flag("--scale", options.scale, "Give every variable unit variance first");
   add_integer(command, "--nodes", options.nodes, "Each component's budget for branch and bound")
       ->default_str(std::to_string(options.nodes));
@@ -141,7 +142,8 @@ void add_sparse_pca(CLI::App& app) {
       ->capture_default_str();
   command.add_option("--scores", request->scores_file, "Save each sample's scores as .csv or .npy")
       ->type_name("FILE");
-  command.add_option("--truth", request->truth_file, "Score against the truth of `simulate samples`")
+  command
+      .add_option("--truth", request->truth_file, "Score against the truth of `simulate samples`")
       ->type_name("FILE");
   add_output(command, request->output_file);
   add_time_limit(command, options.control);

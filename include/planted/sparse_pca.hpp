@@ -14,7 +14,7 @@
 namespace planted {
 
 struct SparsePcaOptions {
-  std::vector<Index> k = {};  ///< Required: variables in every component, or in each.
+  std::vector<Index> k = {};           ///< Required: variables in every component, or in each.
   std::optional<int> components = {};  ///< Default: one for each k.
   bool covariance = false;             ///< The table is a covariance, and not one sample per row.
   bool scale = false;                  ///< Give each variable that varies unit variance.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <ranges>
 
 #include "core/parallel.hpp"
 #include "core/rows.hpp"
@@ -37,7 +38,7 @@ void ProofTree::run(Dive& dive, Index limit) const {
       if (dive.excess) break;
       if (dive.open.back().fixed().empty()) dive.root = std::move(dive.open.back());
       dive.open.pop_back();
-      std::move(children.rbegin(), children.rend(), std::back_inserter(dive.open));
+      std::ranges::move(children | std::views::reverse, std::back_inserter(dive.open));
     }
   } catch (const Cancelled&) {
     dive.cut_short = true;
@@ -50,8 +51,8 @@ void ProofTree::take_in(Dive& dive) {
   if (dive.root) {
     // The root's peaks are good places to climb from. After a gain it needs fewer children.
     std::vector<Index> leads;
-    for (auto child = dive.open.rbegin(); child != dive.open.rend(); ++child)
-      leads.insert(leads.end(), child->fixed().begin(), child->fixed().end());
+    for (const SupportNode& child : dive.open | std::views::reverse)
+      std::ranges::copy(child.fixed(), std::back_inserter(leads));
     search_->follow(leads);
     if (search_->best().strength >= threshold_) dive.open.assign(1, *dive.root);
   }
