@@ -20,7 +20,7 @@ int main(int count, char** words) try {
   planted::with_threads(0, [&] {
     const auto found = planted::relax_kmeans(points, std::stoi(arguments.at(2)), 1e-6, monitor);
     fmt::print("{} {} {}\n", found.bound, monitor.seconds(),
-               found.ending == planted::Ending::solved);
+               found.ending == planted::SolverEnding::solved);
   });
   return 0;
 } catch (const std::exception& error) {

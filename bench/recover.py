@@ -100,7 +100,7 @@ class Bench:
         """The result, and the wall time of the whole process."""
         command = [*under, str(PROGRAM), "recover", str(self.file), "--k", joined(case.k)]
         began = time.perf_counter()
-        output = subprocess.check_output([*command, "--json", *flags])
+        output = subprocess.check_output([*command, "--components=1", "--json", *flags])
         return json.loads(output), time.perf_counter() - began
 
     def against_power(self, cases: Sequence[Case]) -> Iterator[Sequence[object]]:

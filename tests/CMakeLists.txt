@@ -12,6 +12,7 @@ add_executable(planted_tests
   cluster/sos_methods_test.cpp
   core/random_test.cpp
   io/documents_test.cpp
+  io/names_test.cpp
   io/npy_test.cpp
   io/tables_test.cpp
   pca/sparse_pca_test.cpp
@@ -24,8 +25,11 @@ add_executable(planted_tests
   spike/brute_force_test.cpp
   spike/exact_search_test.cpp
   spike/recover_test.cpp
+  spike/significance_test.cpp
   spike/simulate_test.cpp
+  spike/structure_test.cpp
   support/arrays.cpp
+  support/noise.cpp
   support/points.cpp
   support/problems.cpp
   support/scratch.cpp

@@ -52,12 +52,12 @@ KmeansDual solve_loosely(KmeansSplitting& splitting, double budget, Monitor& mon
   std::optional<KmeansDual> best;
   double last = -std::numeric_limits<double>::infinity();
   for (Index round = 1; round <= most_rounds; ++round) {
-    const Ending ending = iteration.run(
+    const SolverEnding ending = iteration.run(
         {.tolerance = 1e-6, .floor = 0, .most_steps = round * round_steps}, INFINITY, monitor);
     KmeansDual dual = splitting.complete(iteration.dual());
     const double gain = dual.bound - std::exchange(last, dual.bound);
     if (!best || dual.bound > best->bound) best = std::move(dual);
-    if (ending != Ending::stalled || splitting.cone().work() > budget ||
+    if (ending != SolverEnding::stalled || splitting.cone().work() > budget ||
         enough(best->bound, std::abs(gain)))
       break;
   }

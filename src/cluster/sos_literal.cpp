@@ -61,7 +61,7 @@ SosRounding solve_literal(const Matrix& squares, Index size, const SosTask& task
   if (solution.y.size() > 0)
     rounding.comembership = size * unpack(program.norm * solution.y, count);
   rounding.steps = effort.first_order_steps + effort.interior_point_steps;
-  rounding.converged = solution.ending == Ending::solved;
+  rounding.converged = solution.ending == SolverEnding::solved;
   return rounding;
 }
 

@@ -24,7 +24,7 @@ SosRounding round_pairwise(const SosTask& task, Monitor& monitor) {
     PairSplitting splitting(limit, count, frame.size);
     DouglasRachford iteration(splitting, 3);
     rounding.converged = iteration.run({.tolerance = 2e-3, .floor = 0, .most_steps = 500}, INFINITY,
-                                       monitor) == Ending::solved;
+                                       monitor) == SolverEnding::solved;
     rounding.comembership = (splitting.fitted() + splitting.fitted().transpose()) / 2;
     rounding.bound = limit.bound();
     rounding.steps = iteration.steps();

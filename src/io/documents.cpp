@@ -1,6 +1,6 @@
 #include "planted/documents.hpp"
 
-#include "io/json.hpp"
+#include "io/spike_json.hpp"
 
 namespace planted {
 namespace {
@@ -97,17 +97,6 @@ Json settings_json(const RecoverOptions& options) {
   return settings;
 }
 
-Json score_json(const Score& score) {
-  Json spikes = Json::array();
-  for (const SpikeScore& spike : score.spikes) {
-    spikes.push_back({{"component", or_null(spike.component)},
-                      {"exact", spike.exact},
-                      {"overlap", spike.overlap},
-                      {"correlation", spike.correlation}});
-  }
-  return {{"exact", score.exact}, {"spikes", spikes}};
-}
-
 Truth parse_truth(const ReadJson& document) {
   Truth truth{.shape = integers_of<Index>(document.at("shape")), .components = {}};
   for (const ReadJson& component : document.at("components")) {
@@ -121,6 +110,27 @@ Truth parse_truth(const ReadJson& document) {
 }
 
 }  // namespace
+
+Json score_json(const Score& score) {
+  Json spikes = Json::array();
+  for (const SpikeScore& spike : score.spikes) {
+    spikes.push_back({{"component", or_null(spike.component)},
+                      {"exact", spike.exact},
+                      {"overlap", spike.overlap},
+                      {"correlation", spike.correlation}});
+  }
+  return {{"exact", score.exact}, {"spikes", spikes}};
+}
+
+std::string truth_document(const Truth& truth, Status status, const Json& settings,
+                           double seconds) {
+  Json document = heading(truth_format, status, truth.shape);
+  document["settings"] = settings;
+  document["components"] = Json::array();
+  for (const Spike& spike : truth.components) document["components"].push_back(spike_json(spike));
+  document["seconds"] = {{"read", 0.0}, {"solve", seconds}};
+  return document.dump(2) + '\n';
+}
 
 std::string to_json(const RecoverResult& result, double read_seconds,
                     const std::optional<Score>& score, std::span<const ModeNames> names) {
@@ -149,19 +159,13 @@ std::string to_json(const RecoverResult& result, double read_seconds,
 
 std::string to_json(const SimulatedTensor& simulated) {
   const SimulateTensorOptions& options = simulated.settings;
-  Json document = heading(truth_format, simulated.status, simulated.truth.shape);
-  document["settings"] = {
+  const Json settings{
       {"model", name_of(options.model)},     {"k", options.k},
       {"strengths", options.strengths},      {"sigma", options.sigma},
       {"flatness", options.flatness},        {"random_signs", options.random_signs},
       {"overlap", options.overlap},          {"symmetric_noise", options.symmetric_noise},
       {"dtype", name_of(options.precision)}, {"seed", options.seed}};
-  document["components"] = Json::array();
-  for (const Spike& spike : simulated.truth.components) {
-    document["components"].push_back(spike_json(spike));
-  }
-  document["seconds"] = {{"read", 0.0}, {"solve", simulated.seconds}};
-  return document.dump(2) + '\n';
+  return truth_document(simulated.truth, simulated.status, settings, simulated.seconds);
 }
 
 Truth read_truth(const std::filesystem::path& path) {

@@ -1,7 +1,7 @@
 #include "planted/names.hpp"
 
 #include <algorithm>
-#include <optional>
+#include <cctype>
 
 #include "io/json.hpp"
 #include "io/records.hpp"
@@ -32,6 +32,10 @@ std::vector<ModeNames> names_from_json(const Json& document) {
   for (const auto& [key, list] : lists.items()) {
     modes.push_back({.mode = lists.is_object() ? key : "", .indices = names_in(list)});
   }
+  const auto numbered = [](const ModeNames& names) {
+    return names.mode.size() == 1 && names.mode[0] >= '0' && names.mode[0] <= '9';
+  };
+  if (std::ranges::all_of(modes, numbered)) std::ranges::sort(modes, {}, &ModeNames::mode);
   if (!labelled || !document.contains("dims")) return modes;
   const std::vector<std::string> titles = names_in(document["dims"]);
   require(titles.size() == modes.size(), "it has {} dims but {} lists of ticks", titles.size(),
@@ -60,42 +64,66 @@ void take_title(ModeNames& names) {
   names.indices.erase(names.indices.begin());
 }
 
+/// As pandas and R save beside a table: no title, and then 0, 1, 2 or 1, 2, 3.
+bool is_running_number(const ModeNames& column) {
+  const std::vector<std::string>& cells = column.indices;
+  if (cells.size() < 2 || !cells[0].empty()) return false;
+  const std::size_t less = cells[1] == "0" ? 1 : 0;
+  for (std::size_t row = 1; row < cells.size(); ++row) {
+    if (cells[row] != std::to_string(row - less)) return false;
+  }
+  return true;
+}
+
+std::vector<ModeNames> as_list(std::vector<ModeNames> lines, const Shape& shape, bool table) {
+  require(lines.size() == 1, "it holds no names, or has a quote that is never closed");
+  const Index count = std::ssize(lines[0].indices);
+  const bool fits = std::ranges::count(shape, count) > 0;
+  const bool fits_with_title = std::ranges::count(shape, count - 1) > 0;
+  require(
+      !table || !fits || !fits_with_title,
+      "its {} rows fit one mode, and another if the first is a title; save the names alone as .txt",
+      count);
+  if (!fits && fits_with_title) take_title(lines[0]);
+  return lines;
+}
+
 /// The shape settles the delimiter, and whether the first row holds titles.
-std::vector<ModeNames> names_from_text(std::string_view text, const Shape& shape) {
+std::vector<ModeNames> names_from_text(std::string_view text, const Shape& shape, bool table) {
   std::vector<ModeNames> nearest;
-  for (const char delimiter : {'\t', ';', ','}) {
+  for (const char delimiter : std::string_view(table ? "\t;," : "\t")) {
     std::vector<ModeNames> columns = columns_in(text, delimiter);
+    if (columns.size() > 1 && is_running_number(columns[0])) {
+      columns.erase(columns.begin());
+      if (columns.size() == 1) take_title(columns[0]);
+      if (columns.size() == 1) return columns;
+    }
     if (columns.size() != shape.size()) continue;
     const auto fits = [&](Index titles) {
       return std::ranges::equal(columns, shape, [&](const ModeNames& column, Index size) {
         return std::ssize(column.indices) == size + titles;
       });
     };
+    if (fits(1)) std::ranges::for_each(columns, take_title);
     if (fits(0)) return columns;
-    if (fits(1)) {
-      std::ranges::for_each(columns, take_title);
-      return columns;
-    }
-    nearest = columns;
+    if (columns.size() > 1) nearest = columns;
   }
-  constexpr char no_delimiter = '\x1f';
-  std::vector<ModeNames> lines = columns_in(text, no_delimiter);
-  require(lines.size() == 1, "it holds no names, or has a quote that is never closed");
   // A table with a wrong length could pass for the list of its longest mode.
   const auto filled = [](const ModeNames& column) {
     return !column.indices.empty() && !column.indices[0].empty();
   };
   if (!nearest.empty() && std::ranges::all_of(nearest, filled)) return nearest;
-  const Index count = std::ssize(lines[0].indices);
-  if (std::ranges::count(shape, count) == 0 && std::ranges::count(shape, count - 1) > 0)
-    take_title(lines[0]);
-  return lines;
+  constexpr char no_delimiter = '\x1f';
+  return as_list(columns_in(text, no_delimiter), shape, table);
 }
 
-std::vector<ModeNames> names_from_file(const MappedFile& file, const Shape& shape, bool json) {
+std::vector<ModeNames> names_from_file(const MappedFile& file, const Shape& shape,
+                                       std::string extension) {
+  std::ranges::transform(extension, extension.begin(),
+                         [](unsigned char letter) { return std::tolower(letter); });
   const MappedFile text = decode_text(file, {});
   require(valid_utf8(text.bytes) == text.bytes, "it is not UTF-8; save it as UTF-8");
-  if (!json) return names_from_text(text.bytes, shape);
+  if (extension != ".json") return names_from_text(text.bytes, shape, extension == ".csv");
   const auto shallow = [](int depth, Json::parse_event_t /*event*/, const Json& /*parsed*/) {
     require(depth < 16, "it is nested too deeply to hold names");
     return true;
@@ -139,8 +167,7 @@ std::vector<ModeNames> read_names(std::span<const std::filesystem::path> paths,
   std::vector<ModeNames> modes(shape.size());
   for (const std::filesystem::path& path : paths) {
     naming_file(path, map_or_copy(path), [&](const MappedFile& file) {
-      const bool json = path.extension() == ".json" || path.extension() == ".JSON";
-      const std::vector<ModeNames> lists = names_from_file(file, shape, json);
+      const std::vector<ModeNames> lists = names_from_file(file, shape, path.extension());
       if (lists.size() == 1) return place_list(lists[0], shape, paths.size() == 1, modes);
       require(paths.size() == 1, "it names several modes, so it must be the only file of names");
       check_lists(lists, shape);

@@ -1,6 +1,6 @@
 #include "planted/sparse_pca_documents.hpp"
 
-#include "io/json.hpp"
+#include "io/spike_json.hpp"
 
 namespace planted {
 namespace {
@@ -31,13 +31,6 @@ Json sparse_component_json(const SparseComponent& component, const SparsePcaResu
   return entry;
 }
 
-Json pairing_json(const SpikeScore& spike) {
-  return {{"component", or_null(spike.component)},
-          {"exact", spike.exact},
-          {"overlap", spike.overlap},
-          {"correlation", spike.correlation}};
-}
-
 }  // namespace
 
 std::string to_json(const SparsePcaResult& result, const VariableNames& variables,
@@ -62,11 +55,7 @@ std::string to_json(const SparsePcaResult& result, const VariableNames& variable
                 {"components", Json::array()}};
   for (const SparseComponent& component : result.components)
     document["components"].push_back(sparse_component_json(component, result, variables));
-  if (score) {
-    document["score"] = {{"exact", score->exact}, {"spikes", Json::array()}};
-    for (const SpikeScore& spike : score->spikes)
-      document["score"]["spikes"].push_back(pairing_json(spike));
-  }
+  if (score) document["score"] = score_json(*score);
   document["seconds"] = {{"read", read_seconds}, {"solve", result.seconds}};
   return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
@@ -80,19 +69,7 @@ std::string to_json(const SimulatedSamples& simulated) {
                       {"flatness", options.flatness},
                       {"dtype", name_of(options.precision)},
                       {"seed", options.seed}};
-  Json components = Json::array();
-  for (const auto& [strength, modes] : simulated.truth.components) {
-    const Json direction{{"support", modes[0].support}, {"weights", modes[0].weights}};
-    components.push_back({{"strength", strength}, {"modes", Json::array({direction})}});
-  }
-  const Json document{{"format", "planted.truth"},
-                      {"version", 1},
-                      {"status", name_of(simulated.status)},
-                      {"shape", simulated.truth.shape},
-                      {"settings", settings},
-                      {"components", components},
-                      {"seconds", {{"read", 0.0}, {"solve", simulated.seconds}}}};
-  return document.dump(2) + '\n';
+  return truth_document(simulated.truth, simulated.status, settings, simulated.seconds);
 }
 
 }  // namespace planted

@@ -149,11 +149,11 @@ Vector well_inside(const Blocks& blocks, const Vector& matrix) {
   return matrix + identity * (std::max({0.1 * mean, -least, 1e-6}) - least);
 }
 
-Ending ending_of(int code) {
+SolverEnding ending_of(int code) {
   // CSDP calls the Gram side primal. Code 3 is a solution of reduced accuracy.
-  if (code == 0 || code == 3) return Ending::solved;
-  if (code == 1) return Ending::unbounded;
-  return code == 2 ? Ending::infeasible : Ending::stalled;
+  if (code == 0 || code == 3) return SolverEnding::solved;
+  if (code == 1) return SolverEnding::unbounded;
+  return code == 2 ? SolverEnding::infeasible : SolverEnding::stalled;
 }
 
 }  // namespace
@@ -163,13 +163,15 @@ InteriorPoint solve_by_csdp(const InequalityForm& form, double tolerance,
   const auto count = static_cast<int>(form.cost.size());
   if (count == 0) {
     const bool feasible = form.blocks.least_eigenvalue(form.constant) > -tolerance;
-    return {feasible ? Ending::solved : Ending::infeasible, {}, Vector::Zero(form.blocks.size())};
+    return {feasible ? SolverEnding::solved : SolverEnding::infeasible,
+            {},
+            Vector::Zero(form.blocks.size())};
   }
   // CSDP ends the process if a generator is empty.
   const Vector sizes = form.generators.cwiseAbs().transpose() * Vector::Ones(form.blocks.size());
   if (!(sizes.array() > 0).all() || !sizes.allFinite() || !form.constant.allFinite() ||
       !form.cost.allFinite()) {
-    return {Ending::stalled, Vector::Zero(count), Vector::Zero(form.blocks.size())};
+    return {SolverEnding::stalled, Vector::Zero(count), Vector::Zero(form.blocks.size())};
   }
   const Vector identity = form.blocks.identity();
   const auto order = static_cast<int>(identity.sum());
@@ -208,7 +210,7 @@ InteriorPoint solve_by_csdp(const InequalityForm& form, double tolerance,
   running() = nullptr;
   release(fill);
   if (call.fault) std::rethrow_exception(call.fault);
-  return {call.stopped ? Ending::stopped : ending_of(code), Eigen::Map<Vector>(x + 1, count),
+  return {call.stopped ? SolverEnding::stopped : ending_of(code), Eigen::Map<Vector>(x + 1, count),
           storage.packed(gram), call.polls};
 }
 

@@ -6,7 +6,7 @@
 namespace planted {
 
 struct InteriorPoint {
-  Ending ending;
+  SolverEnding ending;
   Vector x;
   Vector gram;
   Index steps = 0;

@@ -114,7 +114,8 @@ KmeansRelaxation relax_kmeans(const Matrix& points, Index k, double tolerance, M
   const SerialBlas serial;
   KmeansSplitting splitting(points.rows(), k, half_squared_distances(points));
   DouglasRachford iteration(splitting);
-  const Ending ending = iteration.run({.tolerance = tolerance, .floor = 1e-6}, INFINITY, monitor);
+  const SolverEnding ending =
+      iteration.run({.tolerance = tolerance, .floor = 1e-6}, INFINITY, monitor);
   return {ending, unpack(iteration.projected(), points.rows()),
           splitting.unit() * splitting.value(),
           splitting.unit() * splitting.bound(iteration.dual()), iteration.steps()};

@@ -58,7 +58,7 @@ class KmeansSplitting final : public Splitting {
 };
 
 struct KmeansRelaxation {
-  Ending ending;
+  SolverEnding ending;
   Matrix membership;  ///< For a partition, 1 / size between the points of each cluster, else 0.
   double value;       ///< Of that matrix, which is only nearly feasible.
   double bound;       ///< On every partition's sum of squares, up to floating-point error.

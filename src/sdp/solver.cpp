@@ -69,13 +69,13 @@ Solution Solver::choose_and_solve(const Accuracy& accuracy) {
     return solve_by_interior_point(finest_tolerance);
   const bool affordable = work <= most_interior_point_work;
   Solution solution = solve_by_splitting(accuracy, affordable ? work : INFINITY);
-  if (!affordable || solution.ending != Ending::stalled) return solution;
+  if (!affordable || solution.ending != SolverEnding::stalled) return solution;
   Solution second = work <= 10 * negligible_work
                         ? solve_by_interior_point(finest_tolerance)
                         : solve_by_interior_point(accuracy.tolerance / 3, &solution);
   // Until its last steps, the interior-point method is far from the optimum.
-  if (second.ending != Ending::stopped) return second;
-  solution.ending = Ending::stopped;
+  if (second.ending != SolverEnding::stopped) return second;
+  solution.ending = SolverEnding::stopped;
   return solution;
 }
 
@@ -83,7 +83,7 @@ Solution Solver::solve_by_splitting(const Accuracy& accuracy, double budget) {
   if (!iteration_) iteration_.emplace(splitting_);
   if (!((program_.equalities * splitting_.y() - program_.right).norm() <
         1e-5 * (1 + splitting_.y().norm()))) {
-    return {.ending = Ending::infeasible};
+    return {.ending = SolverEnding::infeasible};
   }
   Accuracy wanted = accuracy;
   if (program_.minimises_norm()) {
@@ -92,9 +92,9 @@ Solution Solver::solve_by_splitting(const Accuracy& accuracy, double budget) {
     wanted.floor *= wanted.floor / 2;
   }
   const Index before = iteration_->steps();
-  const Ending ending = iteration_->run(wanted, budget, monitor_);
+  const SolverEnding ending = iteration_->run(wanted, budget, monitor_);
   effort_.first_order_steps += iteration_->steps() - before;
-  exhausted_ = ending != Ending::solved;
+  exhausted_ = ending != SolverEnding::solved;
 
   Solution solution{.ending = ending, .y = splitting_.y()};
   Vector gram = iteration_->dual();
@@ -115,12 +115,12 @@ Solution Solver::solve_by_interior_point(double tolerance, const Solution* rough
     return complete({.ending = found.ending, .y = std::move(found.x)}, std::move(found.gram));
   }
   const auto form = inequality_form(program_);
-  if (!form) return {.ending = Ending::infeasible};
+  if (!form) return {.ending = SolverEnding::infeasible};
   std::optional<InteriorPoint> start;
   if (rough != nullptr && !program_.minimises_norm())
     start = {rough->ending, rough->y(form->kept), rough->dual.gram};
   InteriorPoint found = solve_by_csdp(*form, tolerance, start, monitor_);
-  if (start && found.ending == Ending::stalled) {
+  if (start && found.ending == SolverEnding::stalled) {
     effort_.interior_point_steps += found.steps;
     found = solve_by_csdp(*form, tolerance, {}, monitor_);
   }

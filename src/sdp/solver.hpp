@@ -5,7 +5,7 @@
 namespace planted {
 
 struct Solution {
-  Ending ending = Ending::stalled;
+  SolverEnding ending = SolverEnding::stalled;
   Vector y = {};
   double value = 0;       ///< The cost of y, which is only nearly feasible: never a bound.
   Vector direction = {};  ///< For a norm: at most 1 long. The dual balances norm' direction.

@@ -192,26 +192,26 @@ InteriorPoint solve_by_sparse_newton(const Program& program, double tolerance, M
   constexpr Index patience = 8;
   constexpr double diverged = 1e13;
   Newton newton(program);
-  InteriorPoint best{Ending::stalled, newton.at().y, newton.at().gram};
+  InteriorPoint best{SolverEnding::stalled, newton.at().y, newton.at().gram};
   double least_error = INFINITY;
   for (Index idle = 0; best.steps < most_newton_steps && idle < patience; ++best.steps) {
     const double error = newton.measure();
     if (std::isnan(error)) break;
     if (newton.at().slack.norm() > diverged)
-      return {Ending::unbounded, best.x, best.gram, best.steps};
+      return {SolverEnding::unbounded, best.x, best.gram, best.steps};
     if (newton.at().gram.norm() > diverged)
-      return {Ending::infeasible, best.x, best.gram, best.steps};
+      return {SolverEnding::infeasible, best.x, best.gram, best.steps};
     idle = error < least_error || least_error > 1e-3 ? 0 : idle + 1;
     if (error < least_error) {
       least_error = error;
-      best = {Ending::stalled, newton.at().y, newton.at().gram, best.steps};
+      best = {SolverEnding::stalled, newton.at().y, newton.at().gram, best.steps};
     }
     if (error <= tolerance) break;
     monitor.advance(1 / usual_steps);
-    if (monitor.should_stop()) return {Ending::stopped, best.x, best.gram, best.steps};
+    if (monitor.should_stop()) return {SolverEnding::stopped, best.x, best.gram, best.steps};
     newton.step();
   }
-  if (least_error <= 1e3 * tolerance) best.ending = Ending::solved;
+  if (least_error <= 1e3 * tolerance) best.ending = SolverEnding::solved;
   return best;
 }
 

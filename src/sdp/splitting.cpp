@@ -73,22 +73,22 @@ double DouglasRachford::error() const {
   return residual_norm_ * (dual_norm_ + (penalty_ * primal_norm_));
 }
 
-Ending DouglasRachford::run(const Accuracy& accuracy, double budget, Monitor& monitor) {
+SolverEnding DouglasRachford::run(const Accuracy& accuracy, double budget, Monitor& monitor) {
   while (!monitor.should_stop()) {
     bool intervened = false;
     if (steps_ % steps_between_assessments == 0) {
-      if (!(primal_norm_ < 1e7 * first_primal_norm_)) return Ending::unbounded;
+      if (!(primal_norm_ < 1e7 * first_primal_norm_)) return SolverEnding::unbounded;
       if (!(dual_norm_ < 1e6 * first_dual_norm_) || (seems_infeasible_ && accuracy.heeds_suspicion))
-        return Ending::infeasible;
-      if (closes_gap(accuracy)) return Ending::solved;
-      if (is_hopeless(accuracy, budget, monitor)) return Ending::stalled;
+        return SolverEnding::infeasible;
+      if (closes_gap(accuracy)) return SolverEnding::solved;
+      if (is_hopeless(accuracy, budget, monitor)) return SolverEnding::stalled;
       intervened = jump() || adapt_penalty();
     }
     intervened ? anderson_->forget() : anderson_->advance(state_, residual_, residual_norm_);
     ++steps_;
     evaluate();
   }
-  return Ending::stopped;
+  return SolverEnding::stopped;
 }
 
 bool DouglasRachford::closes_gap(const Accuracy& accuracy) {

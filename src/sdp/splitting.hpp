@@ -13,7 +13,7 @@
 namespace planted {
 
 /// Stalled includes running out of budget; stopped is by the monitor.
-enum class Ending { solved, stalled, infeasible, unbounded, stopped };
+enum class SolverEnding { solved, stalled, infeasible, unbounded, stopped };
 
 /// A solve ends once value - bound <= tolerance * max(|value|, floor).
 struct Accuracy {
@@ -69,7 +69,7 @@ class DouglasRachford {
 
   /// May be called again to go on. The budget is what another method would take, in seconds on a
   /// nominal core: the solve counts as stalled once it is not on course to beat that.
-  Ending run(const Accuracy& accuracy, double budget, Monitor& monitor);
+  SolverEnding run(const Accuracy& accuracy, double budget, Monitor& monitor);
 
   [[nodiscard]] const Vector& projected() const { return projected_; }
   /// The gradient that the last fit balances.

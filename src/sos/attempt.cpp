@@ -80,7 +80,8 @@ void Attempt::solve_whole() {
   // Where the optimum is not attained, a solve stalls close to it.
   const bool is_close = proof_.estimate && std::abs(solution.value - *proof_.estimate) <=
                                                100 * workshop_.accuracy.allowed(solution.value);
-  if (solution.ending == Ending::solved || (solution.ending == Ending::stalled && is_close))
+  if (solution.ending == SolverEnding::solved ||
+      (solution.ending == SolverEnding::stalled && is_close))
     meet(form, solution.y);
 }
 

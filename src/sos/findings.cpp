@@ -57,8 +57,8 @@ void Findings::take_bound(Attempt& attempt, std::optional<SosCertificate> certif
   const WorkingModel& model = attempt.setting().model;
   const double estimate = model.unscaled(*proof.estimate) + 0.0;
   const double slack = sharp_gap * attempt.allowed(estimate);
-  const bool converged =
-      proof.ending == Ending::solved || std::abs(estimate - model.unscaled(proof.bound)) <= slack;
+  const bool converged = proof.ending == SolverEnding::solved ||
+                         std::abs(estimate - model.unscaled(proof.bound)) <= slack;
   // A relaxation's value lies between every bound and every point's value.
   const bool fits =
       (points_.empty() || sign() * (estimate - points_.front().value) <= 100 * slack) &&

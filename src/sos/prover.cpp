@@ -104,8 +104,8 @@ class BoundSolve {
       workshop_.monitor.begin_stage("solving");
       Solution solution = solver_.solve(accuracy);
       proof.ending = solution.ending;
-      if (solution.ending == Ending::infeasible || solution.ending == Ending::unbounded ||
-          !solution.y.allFinite())
+      if (solution.ending == SolverEnding::infeasible ||
+          solution.ending == SolverEnding::unbounded || !solution.y.allFinite())
         break;
       proof.estimate = solution.value;
       proof.direction = solution.direction;
@@ -151,7 +151,7 @@ class BoundSolve {
       return round_with_margin(form_, target, true, usual,
                                [&](double level) { return mix(dual, 1, *shift, level - least); });
     }
-    const bool is_close = solution.ending == Ending::solved;
+    const bool is_close = solution.ending == SolverEnding::solved;
     if (auto identity = is_close ? round_factors(form_, target, true, dual, usual) : std::nullopt)
       return identity;
     if (!margin_) find_anchor(target, solution.value);

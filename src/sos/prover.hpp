@@ -22,7 +22,7 @@ struct Workshop {
 /// The values are those of the model's scaled objective.
 struct BoundProof {
   /// Of the solve that gave the estimate. Unbounded also where the coefficients rule out any proof.
-  Ending ending = Ending::unbounded;
+  SolverEnding ending = SolverEnding::unbounded;
   bool ruled_out = false;  ///< By exact reasoning, which no change of frame can alter.
   std::optional<double> estimate = {};
   double largest_moment = 0;

@@ -102,12 +102,13 @@ class Campaign {
   void bound_objective() {
     Attempt& first = *start(fitted_frame(problem_));
     bound_by(first, problem_.constraints.empty());
-    const bool doubts_feasibility = first.proof().ending != Ending::solved || !findings_.bound();
+    const bool doubts_feasibility =
+        first.proof().ending != SolverEnding::solved || !findings_.bound();
     if (findings_.points().empty() && doubts_feasibility && !problem_.constraints.empty() &&
         goes_on()) {
       findings_.take(first, first.refutation());
     }
-    if (first.proof().ending == Ending::infeasible && goes_on()) bound_by(first, true);
+    if (first.proof().ending == SolverEnding::infeasible && goes_on()) bound_by(first, true);
     if (goal() == Goal::minimize_norm) return sharpen_norm(first);
     const auto is_worthwhile = [&] {
       return goes_on() && !findings_.is_sharp() && !first.proof().ruled_out &&

@@ -3,6 +3,7 @@ planted_layer(spike ON tensor SOURCES
   beam_method.cpp
   beam_plan.cpp
   beam_stages.cpp
+  block_sums.cpp
   brute_force.cpp
   decomposer.cpp
   evidence.cpp

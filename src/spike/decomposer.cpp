@@ -102,14 +102,11 @@ Significance Decomposer::significance_of(const Evidence& evidence) const {
 }
 
 Finding Decomposer::test(const Spike& spike) const {
-  const Residual residual = left();
-  const SpikeProblem sized = model_of(spike).sized_like(spike.modes);
-  Finding finding{.component = {spike},
-                  .noise = noise_around(residual, noise(), judge_, sized, spike)};
-  const Evidence evidence =
-      weigh(residual, finding.noise, judge_, sized, spike, freedom_, *monitor_);
-  finding.log_bound = evidence.log_bound;
-  finding.component.significance = significance_of(evidence);
+  Finding finding{
+      .component = {spike},
+      .evidence = Examiner(data_, spikes(), model_of(spike), spike, judge_, freedom_, *monitor_)
+                      .within(noise())};
+  finding.component.significance = significance_of(finding.evidence);
   finding.component.significance.proved &=
       spikes().empty() || settings_->method == Method::brute_force;
   return finding;
@@ -121,7 +118,8 @@ void Decomposer::accept(const Finding& finding, Supports supports) {
   // The search saw zeros in place of the missing entries.
   state_.fit.spikes.back().strength /= known_share();
   state_.components.push_back(finding.component);
-  state_.noise = finding.noise;
+  state_.noise = finding.evidence.noise;
+  state_.noise.outliers |= finding.tamed;
   state_.outliers_matter |= finding.tamed;
   if (finding.component.modes.size() > 1) {
     for (Spike& spike : state_.fit.spikes)
@@ -248,13 +246,13 @@ void Decomposer::drop_redundant(Supports supports) {
   }
 }
 
-Significance Decomposer::retest(std::size_t number) const {
+Significance Decomposer::retest(std::size_t number, bool afresh) const {
   const Spike& spike = spikes()[number];
   std::vector<Spike> others = spikes();
   others.erase(others.begin() + static_cast<Index>(number));
-  const SpikeProblem sized = model_of(spike).sized_like(spike.modes);
-  return significance_of(
-      weigh(Residual(data_, others), noise(), judge_, sized, spike, freedom_, *monitor_));
+  const Examiner examiner(data_, others, model_of(spike), spike, judge_, freedom_, *monitor_);
+  return significance_of(afresh ? examiner.within(judge_(Residual(data_, others)))
+                                : examiner.against(noise()));
 }
 
 bool Decomposer::accept_if_confirmed(const Finding& finding, Supports supports) {
@@ -279,10 +277,8 @@ void Decomposer::review(Supports supports) {
     std::vector<Significance> retested;
     for (const Component& component : state_.components) {
       // A fit to noise leaves less noise behind, and would look better for it.
-      const Significance& first = component.significance;
-      const Significance now = retest(retested.size());
       retested.push_back(
-          is_significant(first, *settings_) || now.log_p_value >= first.log_p_value ? now : first);
+          retest(retested.size(), !is_significant(component.significance, *settings_)));
     }
     const auto weakest = std::ranges::max_element(retested, {}, &Significance::log_p_value);
     if (settings_->components || is_significant(*weakest, *settings_)) {

@@ -13,9 +13,8 @@ namespace planted {
 /// A spike that a search proposes, and what its test made of it.
 struct Finding {
   Component component;
-  double log_bound = 0;  ///< The logarithm of its p-value before that is capped at 1.
-  NoiseModel noise;      ///< Around it.
-  bool tamed = false;    ///< Only a search that drew the outliers in found it.
+  Evidence evidence;
+  bool tamed = false;  ///< Only a search that drew the outliers in found it.
 };
 
 /// An array, the components accepted so far, and the noise in what they leave.
@@ -69,7 +68,8 @@ class Decomposer {
   };
 
   [[nodiscard]] bool wants_taming() const;
-  [[nodiscard]] Significance retest(std::size_t number) const;
+  /// Beside the others. Afresh, the noise is judged with the component in it, as when it was found.
+  [[nodiscard]] Significance retest(std::size_t number, bool afresh = false) const;
   void drop(std::size_t number, Supports supports);
   void drop_redundant(Supports supports);
   void try_other_starts();

@@ -19,7 +19,7 @@ double largest_weight(const std::vector<double>& weights) {
 SpikeProblem SpikeProblem::sized_like(std::span<const Factor> modes) const {
   SpikeProblem sized = *this;
   for (int factor = 0; factor < factors(); ++factor)
-    sized.k[factor] = std::ssize(modes[factor].support);
+    sized.k[factor] = std::ssize(factor_of(modes, factor).support);
   return sized;
 }
 

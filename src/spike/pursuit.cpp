@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <optional>
 
 #include "spike/beam_method.hpp"
@@ -12,27 +11,6 @@
 
 namespace planted {
 namespace {
-
-/// The share of a spike's sum of squares that lies in another's block.
-double share_inside(const Spike& spike, const Spike& other, int order) {
-  double share = 1;
-  for (int mode = 0; mode < order; ++mode) {
-    const auto weights =
-        weights_on(factor_of(spike.modes, mode), factor_of(other.modes, mode).support);
-    share *= std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
-  }
-  return share;
-}
-
-/// Whether a spike is no more than the error in those whose blocks it lies in.
-bool is_rounding(const Spike& spike, std::span<const Spike> found, int order) {
-  constexpr double precision = 1e-6;
-  double error = 0;
-  for (const Spike& other : found) {
-    error += precision * std::abs(other.strength) * std::sqrt(share_inside(spike, other, order));
-  }
-  return std::abs(spike.strength) <= error;
-}
 
 class Pursuit {
  public:
@@ -59,16 +37,15 @@ class Pursuit {
  private:
   /// Adds a component, or says why not.
   std::optional<Ending> step(std::optional<Significance>& left_out) {
-    const std::vector<Spike> found = decomposer_->spikes();
-    if (std::ssize(found) == settings_->components) return Ending::count;
-    if (!found.empty() && monitor_->should_stop()) return Ending::stopped;
-    if (!settings_->components && std::ssize(found) == most_automatic_components)
-      return Ending::limit;
+    const Index found = std::ssize(decomposer_->spikes());
+    if (found == settings_->components) return Ending::count;
+    if (found > 0 && monitor_->should_stop()) return Ending::stopped;
+    if (!settings_->components && found == most_automatic_components) return Ending::limit;
 
     const Finding finding =
         settings_->test == SignificanceTest::bound ? find_and_bound() : resample();
     if (!settings_->components) {
-      if (is_rounding(finding.component, found, order())) return Ending::explained;
+      if (finding.evidence.rounding) return Ending::explained;
       if (!significant(finding)) {
         if (splits_a_merger(finding)) return {};
         left_out = finding.component.significance;
@@ -107,8 +84,9 @@ class Pursuit {
     const double before = std::pow(scatter_ / first_scatter_, 2);
     scatter_ = decomposer_->scatter();
     const double gain = before - std::pow(scatter_ / first_scatter_, 2);
-    const bool in_noise = !finding.noise.dependence.widespread &&
-                          (finding.noise.gaussian_bulk || !finding.noise.standard.whitens());
+    const bool in_noise =
+        !finding.evidence.noise.dependence.widespread &&
+        (finding.evidence.noise.gaussian_bulk || !finding.evidence.noise.standard.whitens());
     const std::span<const Spike> found = decomposer_->spikes();
     return found.size() > 1 && !in_noise &&
            (cancel_out(found, order()) || gain < std::min(least_share, before / 2));
@@ -151,9 +129,11 @@ class Pursuit {
     const bool for_fit = decomposer_->structured() && settings_->components;
     if (noise.plain() || noise.dependence.widespread || for_fit) return search_workspace(false, 1);
     const Finding plain = search_workspace(false, short_effort);
-    if (significant(plain) || monitor_->should_stop()) return plain;
+    if ((significant(plain) && !plain.evidence.stray) || monitor_->should_stop()) return plain;
     const Finding tamed = search_workspace(true, 1);
-    return significant(tamed) || (!settings_->components && tamed.log_bound < plain.log_bound)
+    if (significant(plain) && !significant(tamed)) return plain;
+    return significant(tamed) ||
+                   (!settings_->components && tamed.evidence.log_bound < plain.evidence.log_bound)
                ? tamed
                : plain;
   }
@@ -171,7 +151,8 @@ class Pursuit {
     const double tests = settings_->test == SignificanceTest::holdout
                              ? settings_->components.value_or(std::ssize(decomposer_->spikes()) + 1)
                              : 1;
-    significance.log_p_value = std::min(0.0, tested.log_p_value + std::log(tests));
+    significance.log_p_value =
+        finding.evidence.rounding ? 0 : std::min(0.0, tested.log_p_value + std::log(tests));
     significance.null = tested.null;
     return finding;
   }

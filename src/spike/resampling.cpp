@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <optional>
 
 #include "core/buffer.hpp"
 #include "core/distributions.hpp"
@@ -21,30 +20,65 @@ namespace {
 /// zero.
 class UnitField {
  public:
-  UnitField(const Shape& shape, const Standard& standard, double shrink)
+  UnitField(const Shape& shape, const Standard& standard)
       : geometry_(shape, Layout::c),
         standard_(&standard),
-        shrink_(shrink),
         entries_(allocate_buffer<float>(geometry_.cells())),
         known_(geometry_.cells()) {}
 
-  /// Standard values, or else their normal scores.
-  void read(const Residual& residual, const std::optional<RankScores>& scores, double unit,
-            std::uint64_t seed, Monitor& monitor) {
+  void read(const Residual& residual, Monitor& monitor) {
     const int along = residual.geometry().contiguous_mode();
     for_each_strip(residual, monitor, [&](const Strip& strip) {
       std::array<float, Tiling::width> values;
       standard_->apply(strip.first, along, strip.entries, values.data());
       Cell cell = strip.first;
       for (const float value : std::span(values).first(strip.size())) {
-        if (!std::isnan(value)) {
-          RandomStream random(
-              {seed, Purpose::shuffle, static_cast<std::uint32_t>(first_copy(cell))});
-          const double score = scores ? scores->untied(value, random.uniform()) : value / unit;
-          known_[geometry_.offset(cell)] = 1;
-          at(cell) = static_cast<float>(score / shrink_ / standard_->mirror_gain(cell));
-        }
+        known_[geometry_.offset(cell)] = std::isnan(value) ? 0 : 1;
+        at(cell) = std::isnan(value) ? 0 : value;
         ++cell[along];
+      }
+    });
+    for (Index offset = 0; offset < geometry_.cells(); ++offset) {
+      if (known_[offset] == 0 || (standard_->mirrored && !ascends(geometry_.cell(offset))))
+        continue;
+      draws_.push_back(offset);
+      values_.push_back(entries_.get()[offset]);
+    }
+  }
+
+  /// Differs between nearly any two arrays, and not between two copies of one.
+  [[nodiscard]] std::uint64_t fingerprint() const {
+    std::uint64_t sum = 0;
+    for (std::size_t place = 0; place < values_.size(); ++place)
+      sum += values_[place] > 0.3F ? place : 0;
+    return sum;
+  }
+
+  /// Replaces the values by the normal scores of their ranks. They are blurred first. That breaks
+  /// ties, and keeps a small error in a slice's scale from moving all its ranks past a sharp edge.
+  void rank(RandomKey key) {
+    constexpr float blur = 0.5;
+    std::vector<float> noise(values_.size());
+    fill_normal(key, 0, noise);
+    Histogram all;
+    for (std::size_t place = 0; place < values_.size(); ++place)
+      all.add(values_[place] += blur * noise[place]);
+    const RankScores scores(all, {});
+    for (float& value : values_) value = static_cast<float>(scores(value));
+  }
+
+  /// Sets the entries to the values, divided by a number.
+  void write(double divisor) {
+    parallel_ranges(std::ssize(draws_), 16384, [&](Index begin, Index end) {
+      for (Index place = begin; place < end; ++place) {
+        if (!standard_->mirrored) {
+          entries_.get()[draws_[place]] = static_cast<float>(values_[place] / divisor);
+          continue;
+        }
+        Cell cell = geometry_.cell(draws_[place]);
+        const auto entry =
+            static_cast<float>(values_[place] / divisor / standard_->mirror_gain(cell));
+        for_each_order(std::span(cell).first(geometry_.order()), [&] { at(cell) = entry; });
       }
     });
   }
@@ -64,19 +98,9 @@ class UnitField {
   }
 
   void shuffle(RandomKey key) {
-    if (draws_.empty()) list_draws();
     RandomStream random(key);
     for (Index place = std::ssize(draws_) - 1; place > 0; --place) {
       std::swap(values_[place], values_[random.below(place + 1)]);
-    }
-    for (std::size_t place = 0; place < draws_.size(); ++place) {
-      if (!standard_->mirrored) {
-        entries_.get()[draws_[place]] = values_[place];
-        continue;
-      }
-      Cell cell = geometry_.cell(draws_[place]);
-      const auto entry = static_cast<float>(values_[place] / standard_->mirror_gain(cell));
-      for_each_order(std::span(cell).first(geometry_.order()), [&] { at(cell) = entry; });
     }
   }
 
@@ -98,27 +122,15 @@ class UnitField {
  private:
   float& at(const Cell& cell) { return entries_.get()[geometry_.offset(cell)]; }
 
-  /// The offset of the first cell that holds the same draw.
-  [[nodiscard]] Index first_copy(Cell cell) const {
-    if (standard_->mirrored) std::stable_sort(cell.begin(), cell.begin() + geometry_.order());
-    return geometry_.offset(cell);
-  }
-
-  void list_draws() {
-    for (Index offset = 0; offset < geometry_.cells(); ++offset) {
-      const Cell cell = geometry_.cell(offset);
-      if (known_[offset] == 0 || first_copy(cell) != offset) continue;
-      draws_.push_back(offset);
-      values_.push_back(static_cast<float>(at(cell) * shrink_ * standard_->mirror_gain(cell)));
-    }
+  [[nodiscard]] bool ascends(const Cell& cell) const {
+    return std::ranges::is_sorted(std::span(cell).first(geometry_.order()));
   }
 
   Geometry geometry_;
   const Standard* standard_;
-  double shrink_;  ///< Makes up for a dependence between entries, which shuffling ends.
   std::shared_ptr<float> entries_;
   std::vector<std::uint8_t> known_;
-  std::vector<Index> draws_;
+  std::vector<Index> draws_;  ///< The offset of one cell for each draw of the noise.
   std::vector<float> values_;
 };
 
@@ -127,41 +139,34 @@ class UnitField {
 TestedSpike Resampler::find(const Residual& residual, const NoiseModel& noise,
                             const UnitSearch& search) {
   const bool gaussian = judge_->gaussian(noise);
-  const double unit = std::sqrt(noise.mean_square);
-  std::optional<RankScores> scores;
-  const Standard standard = noise.for_ranks();
-  const Histogram values = histogram_of(residual, standard, *monitor_);
-  if (!gaussian) scores.emplace(values, Histogram());
+  UnitField field(residual.geometry().shape(), noise.standard);
+  field.read(residual, *monitor_);
   // The level holds on average over the draws, so different arrays must not share them.
-  const std::uint64_t seed = options_->seed +
-                             (static_cast<std::uint64_t>(values.negative()) << 32U) +
-                             (static_cast<std::uint64_t>(values[Histogram::bin_of(0)]) << 16U);
-  const auto fresh_field = [&] {
-    UnitField field(residual.geometry().shape(), standard, std::sqrt(variance_factor_));
-    field.read(residual, scores, unit, seed, *monitor_);
-    return field;
-  };
-  UnitField field = fresh_field();
+  const std::uint64_t seed = options_->seed ^ (field.fingerprint() << 20U);
+  if (!gaussian) field.rank({seed, Purpose::sample});
+  const double level = gaussian ? std::sqrt(noise.mean_square) : 1;
+  const double cautious_level = level * std::sqrt(variance_factor_);
+  field.write(cautious_level);
   TestedSpike tested{
       .spike = {}, .log_p_value = 0, .null = gaussian ? Null::gaussian : Null::ranks};
 
   if (options_->test == SignificanceTest::holdout) {
-    UnitField first = fresh_field();
-    first.add_noise({seed, Purpose::split, ++spikes_tested_});
-    tested.spike = search(first.measured(*monitor_)).spike;
-    const auto value_in = [&](const UnitField& copy) {
-      return value_at(gradient_of(copy.measured(*monitor_)), tested.spike.modes);
+    field.add_noise({seed, Purpose::split, ++spikes_tested_});
+    tested.spike = search(field.measured(*monitor_)).spike;
+    const auto value = [&] {
+      return value_at(gradient_of(field.measured(*monitor_)), tested.spike.modes);
     };
-    const double seen = value_in(first);
-    const double held_out = ((std::numbers::sqrt2 * value_in(field)) - seen) * (seen < 0 ? -1 : 1);
+    const double seen = value();
+    field.write(cautious_level);
+    const double held_out = ((std::numbers::sqrt2 * value()) - seen) * (seen < 0 ? -1 : 1);
     const double length = field.known_length(tested.spike);
     if (length > 0) tested.log_p_value = log_normal_tail(held_out / length);
   } else {
     const RankedSpike found = search(field.measured(*monitor_));
     tested.spike = found.spike;
     while (std::ssize(shuffled_ranks_) < options_->permutations && !monitor_->should_stop()) {
-      field.shuffle(
-          {seed + 1, Purpose::shuffle, static_cast<std::uint32_t>(shuffled_ranks_.size())});
+      field.shuffle({seed, Purpose::shuffle, static_cast<std::uint32_t>(shuffled_ranks_.size())});
+      field.write(level);
       const double rank = search(field.measured(*monitor_)).rank;
       // A search that was cut short would flatter the spike.
       if (!monitor_->should_stop()) shuffled_ranks_.push_back(rank);

@@ -6,6 +6,7 @@
 #include <limits>
 #include <numeric>
 
+#include "core/counting.hpp"
 #include "core/parallel.hpp"
 #include "spike/beam_plan.hpp"
 #include "spike/beam_stages.hpp"
@@ -95,6 +96,8 @@ class Ladder {
     for (const std::vector<Spike>& spikes : reached) {
       for (const Spike& spike : spikes) offer(spike);
     }
+    while (log_bound_ < 0 && narrow()) {
+    }
   }
 
   /// Starts from the other model's best.
@@ -136,6 +139,16 @@ class Ladder {
     return refit(rounded_, *model_, {fitted}, rule(Supports::resized, 0.3))[0];
   }
 
+  /// In a matrix, any mixture of equally strong spikes fits as well as one of them. A climb at half
+  /// the size must choose. Returns whether that did clearly better.
+  bool narrow() {
+    SpikeProblem halved = model_->sized_like(best_.modes);
+    for (Index& k : halved.k) k = divide_up(k, 2);
+    const double before = log_bound_;
+    offer(resized(climb(rounded_, halved, best_.modes, {.monitor = monitor_}).modes));
+    return log_bound_ < before - 1 && !monitor_->should_stop();
+  }
+
   void offer(const Spike& spike) {
     const double bound = log_bound_of(rounded_, *model_, spike, settings_->sigma);
     if (!best_.modes.empty() && bound >= log_bound_) return;
@@ -156,11 +169,18 @@ class Ladder {
   double log_bound_ = 0;
 };
 
-/// The log-likelihood of a spike, less a price for its support and for each weight.
-double net_worth(const SpikeProblem& model, const Spike& spike, double sigma) {
-  const SpikeProblem sized = model.sized_like(spike.modes);
-  return (std::pow(spike.strength / sigma, 2) / 2) - sized.log_supports() -
-         static_cast<double>(std::reduce(sized.k.begin(), sized.k.end()));
+/// What a general spike must gain in log-likelihood over a symmetric one: a price for each index by
+/// which a support differs, and for each further weight.
+double price_of_generality(const Spike& general, const Factor& symmetric, Index side) {
+  constexpr double least_price = 4;
+  double price = least_price - static_cast<double>(symmetric.support.size());
+  for (const Factor& factor : general.modes) {
+    std::vector<Index> differing;
+    std::ranges::set_symmetric_difference(factor.support, symmetric.support, std::back_inserter(differing));
+    const Index k = std::ssize(factor.support);
+    price += static_cast<double>(k) + std::min(log_binomial(side, k), static_cast<double>(differing.size()) * std::log(side));
+  }
+  return price;
 }
 
 }  // namespace
@@ -190,8 +210,9 @@ Spike find_any_size(const Residual& residual, std::span<const SpikeProblem> mode
   if (ladders[0].log_bound() >= 0 || ladders[1].log_bound() >= 0) {
     return ladders[1].log_bound() < std::min(0.0, ladders[0].log_bound()) ? second : first;
   }
+  const double gain = (std::pow(second.strength / sigma, 2) - std::pow(first.strength / sigma, 2)) / 2;
   const bool general = std::abs(second.strength) > general_lead * std::abs(first.strength) &&
-                       net_worth(models[1], second, sigma) > net_worth(models[0], first, sigma);
+                       gain > price_of_generality(second, first.modes[0], models[0].sizes[0]);
   return general ? second : first;
 }
 

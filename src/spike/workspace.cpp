@@ -19,9 +19,10 @@ constexpr double usual_knee = 1.5;
 /// Beyond the knee, grows as the normal scores of a power-law tail do. Unlike clipping, it keeps
 /// the order of large values, by which a small block stands out.
 double drawn_in(double value, double knee) {
+  constexpr double furthest = 60;  // Beyond, one entry could outweigh a block.
   const double magnitude = std::abs(value);
   if (magnitude <= knee) return value;
-  return std::copysign(knee * std::sqrt(1 + (2 * std::log(std::min(magnitude / knee, 1e30)))),
+  return std::copysign(knee * std::sqrt(1 + (2 * std::log(std::min(magnitude / knee, furthest)))),
                        value);
 }
 
@@ -38,6 +39,18 @@ double tail_level(const Histogram& values, double bias) {
     }
   }
   return level;
+}
+
+/// A symmetric spike stays so only if every mode has the same gains.
+void share_gains(Standard& standard) {
+  if (!standard.whitens()) return;
+  std::vector<double> shared(standard.slice_gains[0].size(), 1);
+  for (const std::vector<double>& gains : standard.slice_gains) {
+    std::ranges::transform(shared, gains, shared.begin(), [&](double product, double gain) {
+      return product * std::pow(gain, 1.0 / standard.order);
+    });
+  }
+  std::ranges::fill(standard.slice_gains, shared);
 }
 
 bool same_block(const Spike& first, const Spike& second) {
@@ -58,6 +71,7 @@ Workspace::Workspace(const TensorView& data, Index missing, const Decomposition&
       array_{data, nullptr} {
   standard_.centre = fit.offset;
   if (!tamed) standard_.slice_gains.clear();
+  if (!fit.spikes.empty() && fit.spikes[0].modes.size() == 1) share_gains(standard_);
   if (!follows_ && fit.offset == 0) return;
   if (tamed) measure_taming(Residual(data, fit.spikes), monitor);
   std::visit([&](const auto* entries) { fill(entries, monitor); }, data.data);
@@ -95,7 +109,11 @@ double Workspace::entry_for(double given, double gain, double fitted, double kne
   const double entry = (given - standard_.centre) * gain;
   if (std::isnan(entry)) return fitted;
   if (!tamed_) return entry;
-  return fitted + (entry_unit_ * (drawn_in((entry - fitted) / entry_unit_, knee) - bias_));
+  const double distance = (entry - fitted) / entry_unit_;
+  // Even a bounded pull can drag a small block's weights onto one wild entry.
+  constexpr double wild_knees = 8;
+  if (fitted != 0 && std::abs(distance) > wild_knees * knee) return fitted;
+  return fitted + (entry_unit_ * (drawn_in(distance, knee) - bias_));
 }
 
 template <class Entry>

@@ -35,7 +35,7 @@ std::vector<Cell> draw_corners(const Shape& shape, std::span<const int> modes) {
 
 // The mean product of a rectangle's corners is the sum of the squared shares of variance that the
 // unfolding's singular vectors have beyond noise.
-Dependence measure_dependence(const Residual& residual, double centre, double spread) {
+Dependence measure_dependence(const Residual& residual, const Standard& standard) {
   constexpr double least_mean_product = 0.05;
   const Shape& shape = residual.geometry().shape();
   std::vector<int> modes;
@@ -44,11 +44,12 @@ Dependence measure_dependence(const Residual& residual, double centre, double sp
   }
   if (modes.size() < 2) return {};
 
-  std::vector<double> values = residual.at(draw_corners(shape, modes));
+  const std::vector<Cell> corners = draw_corners(shape, modes);
+  std::vector<double> values = residual.at(corners);
   double known = 0;
   double sum = 0;
-  for (double& value : values) {
-    value = std::clamp((value - centre) / spread, -2.0, 2.0);
+  for (auto cell = corners.begin(); double& value : values) {
+    value = std::clamp(standard.at(*cell++, value), -2.0, 2.0);
     known += std::isnan(value) ? 0 : 1;
     sum += std::isnan(value) ? 0 : value;
   }

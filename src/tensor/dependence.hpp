@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tensor/residual.hpp"
+#include "tensor/standard.hpp"
 
 namespace planted {
 
@@ -11,7 +12,6 @@ struct Dependence {
   double slice_share = 0;  ///< Of the variance, in the slices' means over all modes.
 };
 
-/// The entries have roughly this centre and spread.
-Dependence measure_dependence(const Residual& residual, double centre, double spread);
+Dependence measure_dependence(const Residual& residual, const Standard& standard);
 
 }  // namespace planted

@@ -56,23 +56,46 @@ void NoiseJudge::set_unit(const std::vector<double>& entries, Standard& standard
   if (deviation > 1e-300) standard.unit = deviation;
 }
 
-NoiseModel NoiseJudge::first_guess(const std::vector<double>& entries, int order) const {
-  NoiseModel noise{.standard = {.order = order, .mirrored = symmetry_.full}};
-  Standard& standard = noise.standard;
+NoiseModel NoiseJudge::first_guess(std::vector<double> entries, Standard standard) const {
+  // With more ties, the median distance says little about the rest.
+  constexpr double most_ties = 0.42;
+  for (std::size_t at = 0; at < entries.size() && standard.whitens(); ++at) {
+    entries[at] *= standard.slice_gain(cells_[at]);
+  }
   standard.centre = median_of(entries);
+  standard.unit = 1;
   const double deviation = robust_deviation(standard_values(entries, standard));
-  noise.tied = deviation <= 1e-300;
-  noise.tie = standard.centre;
-  if (noise.tied) return noise;
+  const auto known =
+      std::ranges::count_if(entries, [](double entry) { return !std::isnan(entry); });
+  const auto ties = std::ranges::count(entries, standard.centre);
+  const bool tied = deviation <= 1e-300 || (ties > 2 && static_cast<double>(ties) >
+                                                            most_ties * static_cast<double>(known));
+  if (tied) return {.standard = standard, .tied = true, .tie = standard.centre};
   standard.unit = deviation;
   // Most arrays need no centre, and then one survey serves every purpose.
   const double error = 1.25 * deviation / usual_gain(standard) / std::sqrt(entries.size());
   if (std::abs(standard.centre) < centre_errors * error) standard.centre = 0;
-  return noise;
+  return {.standard = standard};
+}
+
+void NoiseJudge::set_padding_aside(const Residual& residual, const std::vector<double>& entries,
+                                   NoiseModel& noise) const {
+  constexpr double least_share = 0.1;
+  if (std::ranges::count(entries, noise.tie) >
+      std::lround((1 - least_share) * static_cast<double>(entries.size())))
+    return;
+  Standard about_tie = noise.standard;
+  about_tie.unit = 1e-290;
+  const Survey surveyed = survey(residual, about_tie, {}, *monitor_);
+  if (!silence_constant_slices(surveyed, about_tie)) return;
+  NoiseModel rest = first_guess(entries, about_tie);
+  if (rest.tied || measure_dependence(residual, rest.standard).widespread) return;
+  rest.known = std::llround(surveyed.count);
+  noise = rest;
 }
 
 bool NoiseJudge::improve(const Residual& residual, const std::vector<double>& entries,
-                         NoiseModel& noise) const {
+                         SliceEvener& evener, NoiseModel& noise) const {
   // So far out, cutting off hardly biases the mean of skewed noise, yet gives any noise one.
   constexpr float furthest_location = 20;
   Standard& standard = noise.standard;
@@ -109,31 +132,29 @@ bool NoiseJudge::improve(const Residual& residual, const std::vector<double>& en
     noise.mean_square = 1;
     return false;
   }
-  const bool evened =
-      !noise.dependence.widespread && even_out_slices(surveyed, symmetry_, standard);
+  const bool evened = !noise.dependence.widespread && evener.adjust(surveyed, standard);
   if (!evened && moved < 0.05) return false;
   set_unit(entries, standard);
   return true;
 }
 
 NoiseModel NoiseJudge::operator()(const Residual& residual) const {
-  constexpr int most_surveys = 12;
+  constexpr int most_surveys = 16;
+  const Standard plain{
+      .order = residual.order(), .unit = sigma_.value_or(1), .mirrored = symmetry_.full};
+  SliceEvener evener(symmetry_);
   if (sigma_) {
-    NoiseModel noise{
-        .standard = {.order = residual.order(), .unit = *sigma_, .mirrored = symmetry_.full}};
-    improve(residual, {}, noise);
+    NoiseModel noise{.standard = plain};
+    improve(residual, {}, evener, noise);
     return noise;
   }
   const std::vector<double> entries = residual.at(cells_);
-  NoiseModel noise = first_guess(entries, residual.order());
-  const auto judge_dependence = [&] {
-    noise.dependence = measure_dependence(residual, noise.standard.centre,
-                                          noise.standard.unit / usual_gain(noise.standard));
-  };
-  if (!noise.tied) judge_dependence();
+  NoiseModel noise = first_guess(entries, plain);
+  if (noise.tied) set_padding_aside(residual, entries, noise);
+  if (!noise.tied) noise.dependence = measure_dependence(residual, noise.standard);
   int surveys = 1;
-  while (improve(residual, entries, noise) && surveys < most_surveys) ++surveys;
-  if (noise.tied) judge_dependence();
+  while (improve(residual, entries, evener, noise) && surveys < most_surveys) ++surveys;
+  if (noise.tied) noise.dependence = measure_dependence(residual, noise.standard);
   noise.gaussian_bulk = has_gaussian_shape(standard_values(entries, noise.standard));
   return noise;
 }

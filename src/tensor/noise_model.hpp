@@ -6,6 +6,7 @@
 #include "core/monitor.hpp"
 #include "tensor/dependence.hpp"
 #include "tensor/residual.hpp"
+#include "tensor/slice_scales.hpp"
 #include "tensor/standard.hpp"
 #include "tensor/symmetry.hpp"
 
@@ -15,8 +16,9 @@ namespace planted {
 struct NoiseModel {
   Standard standard;
   double centre_error = 0;  ///< Standard error. A centre within a few of them of zero is zero.
-  bool tied = false;        ///< Most entries are equal, so the unit is their root mean square.
-  double tie = 0;           ///< That entry.
+  bool tied =
+      false;  ///< About half the entries or more are equal, so the unit is their root mean square.
+  double tie = 0;  ///< That entry.
   bool gaussian_bulk = true;
   bool outliers = false;  ///< Some entries are further out than a Gaussian's would be.
   Dependence dependence = {};
@@ -63,9 +65,12 @@ class NoiseJudge {
   [[nodiscard]] std::vector<double> standard_values(std::vector<double> entries,
                                                     const Standard& standard) const;
   void set_unit(const std::vector<double>& entries, Standard& standard) const;
-  [[nodiscard]] NoiseModel first_guess(const std::vector<double>& entries, int order) const;
+  [[nodiscard]] NoiseModel first_guess(std::vector<double> entries, Standard standard) const;
+  /// Leaves out constant slices, if they account for the ties and the rest is no single spike.
+  void set_padding_aside(const Residual& residual, const std::vector<double>& entries,
+                         NoiseModel& noise) const;
   /// Surveys under the model and adjusts it. True if it then needs another survey.
-  bool improve(const Residual& residual, const std::vector<double>& entries,
+  bool improve(const Residual& residual, const std::vector<double>& entries, SliceEvener& evener,
                NoiseModel& noise) const;
 
   Monitor* monitor_;

@@ -17,11 +17,11 @@ struct KnownMean {
   double sum = 0;
   double count = 0;
 
-  void add(double value) {
-    sum += std::isnan(value) ? 0 : value;
-    count += std::isnan(value) ? 0 : 1;
+  void add(double value, double gain = 1) {
+    sum += std::isnan(value) ? 0 : gain * value;
+    count += std::isnan(value) ? 0 : gain * gain;
   }
-  [[nodiscard]] double value() const { return sum / std::max(1.0, count); }
+  [[nodiscard]] double value() const { return count > 0 ? sum / count : 0; }
 };
 
 /// The array as a stack of matrices whose rows are the indices of one mode.
@@ -33,8 +33,8 @@ class Stack {
         columns_(geometry.stride(static_cast<int>(mode))),
         matrices_(geometry.cells() / (rows_ * columns_)) {}
 
-  /// Returns the largest mean removed.
-  [[nodiscard]] double centre_columns() const {
+  /// Takes from each column the best multiple of the rows' gains, and returns the largest.
+  [[nodiscard]] double centre_columns(std::span<const double> gains) const {
     const Index tiles = divide_up(columns_, piece);
     const Index grain = divide_up(piece * piece, rows_ * std::min(columns_, piece));
     std::vector<double> largest(divide_up(matrices_ * tiles, grain));
@@ -46,22 +46,23 @@ class Stack {
         const auto each = [&](const auto& visit) {
           for (Index row = 0; row < rows_; ++row) {
             double* entry = at(tile / tiles, row) + left;
-            for (KnownMean& mean : means) visit(mean, *entry++);
+            for (KnownMean& mean : means) visit(mean, *entry++, gains[row]);
           }
         };
-        each([](KnownMean& mean, double entry) { mean.add(entry); });
+        each([](KnownMean& mean, double entry, double gain) { mean.add(entry, gain); });
         for (KnownMean& mean : means) {
           mean = {mean.value(), 1};
           largest[begin / grain] = std::max(largest[begin / grain], std::abs(mean.sum));
         }
-        each([](const KnownMean& mean, double& entry) { entry -= mean.sum; });
+        each([](const KnownMean& mean, double& entry, double gain) { entry -= gain * mean.sum; });
       }
     });
     return std::ranges::max(largest);
   }
 
-  /// Returns the largest relative change. A slice within `rounding` of zero becomes zero.
-  [[nodiscard]] double scale_rows(double rounding) const {
+  /// Multiplies the gains as it does the rows, and returns the largest relative change.
+  /// A slice within `rounding` of zero becomes zero.
+  [[nodiscard]] double scale_rows(double rounding, std::span<double> gains) const {
     const Index grain = divide_up(piece, columns_);
     std::vector<double> changes(rows_);
     parallel_ranges(rows_, grain, [&](Index begin, Index end) {
@@ -79,6 +80,7 @@ class Stack {
       for (Index row = begin; row < end; ++row) {
         const double level = std::sqrt(squares[row - begin].value());
         squares[row - begin].sum = level > rounding ? 1 / level : 0;
+        gains[row] *= squares[row - begin].sum;
         changes[row] = level > rounding ? std::abs(level - 1) : 0;
       }
       each([](const KnownMean& gain, double& entry) { entry *= gain.sum; });
@@ -124,20 +126,28 @@ Tensor centre_and_scale(const TensorView& view, std::span<const Index> centred,
   const auto copy =
       copy_in_units(array, scaled.empty() || array.largest() == 0 ? 1 : array.largest(), monitor);
 
+  std::vector<std::vector<double>> gains;
+  for (const Index size : view.shape) gains.emplace_back(size, 1);
   const auto centre = [&] {
     double largest = 0;
     for (const Index mode : centred) {
-      largest = std::max(largest, Stack(copy.get(), geometry, mode).centre_columns());
+      largest = std::max(largest, Stack(copy.get(), geometry, mode).centre_columns(gains[mode]));
     }
     return largest;
   };
   const double first_mean = centre();
-  const bool finished = scaled.empty() && centred.size() == 1;
-  for (int turn = 0; turn < most_turns && !finished; ++turn) {
+  // In the long run a weighted mean would collapse onto the quietest slice.
+  const bool weighted = std::ranges::find_first_of(centred, scaled) != centred.end();
+  int turns = weighted ? 4 : most_turns;
+  if (scaled.empty() && centred.size() == 1) turns = 0;
+  for (int turn = 0; turn < turns; ++turn) {
     monitor.throw_if_cancelled();
     double change = 0;
     for (const Index mode : scaled) {
-      change = std::max(change, Stack(copy.get(), geometry, mode).scale_rows(1e-14 * first_mean));
+      change = std::max(
+          change, Stack(copy.get(), geometry, mode).scale_rows(1e-14 * first_mean, gains[mode]));
+      const double largest = std::max(1e-300, std::ranges::max(gains[mode]));
+      for (double& gain : gains[mode]) gain /= largest;
     }
     if (centre() <= 1e-9 * (scaled.empty() ? first_mean : 1) && change <= 1e-6) break;
   }

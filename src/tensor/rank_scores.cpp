@@ -45,10 +45,6 @@ double Histogram::total() const {
   return static_cast<double>(std::reduce(counts_.begin(), counts_.end()));
 }
 
-double Histogram::negative() const {
-  return static_cast<double>(std::reduce(counts_.begin(), counts_.begin() + half_the_bins));
-}
-
 double Histogram::median_magnitude() const {
   double left = total() / 2;
   int bin = half_the_bins;
@@ -74,17 +70,15 @@ Histogram histogram_of(const Residual& residual, const Standard& standard, Monit
   return parts[0];
 }
 
-RankScores::RankScores(const Histogram& rest, const Histogram& block)
-    : below_(Histogram::bins + 1), scores_(Histogram::bins) {
+RankScores::RankScores(const Histogram& rest, const Histogram& block) : scores_(Histogram::bins) {
   const double total = std::max(1.0, rest.total() + block.total());
   double counted = 0;
   double density = 0;
   for (int bin = 0; bin < Histogram::bins; ++bin) {
     const double count = rest[bin] + block[bin];
     counted += count;
-    below_[bin + 1] = counted / total;
     if (count == 0) continue;
-    const double next = counted < total ? normal_density(normal_quantile(below_[bin + 1])) : 0;
+    const double next = counted < total ? normal_density(normal_quantile(counted / total)) : 0;
     scores_[bin] = (density - next) * total / count;
     density = next;
   }
@@ -134,13 +128,6 @@ void RankScores::extend_tail(const Histogram& rest, const Histogram& block, doub
     double& score = scores_[bin_at(beyond)];
     score = side * std::max(side * score, normal_deviate(log_chance));
   }
-}
-
-double RankScores::untied(float value, double uniform) const {
-  const int bin = Histogram::bin_of(value);
-  const double share = below_[bin + 1] - below_[bin];
-  if (share < 0.02) return scores_[bin];
-  return normal_quantile(std::clamp(below_[bin] + (uniform * share), 1e-15, 1 - 1e-15));
 }
 
 }  // namespace planted

@@ -23,7 +23,6 @@ class Histogram {
   void add(const Histogram& other);
   [[nodiscard]] double operator[](int bin) const { return static_cast<double>(counts_[bin]); }
   [[nodiscard]] double total() const;
-  [[nodiscard]] double negative() const;
   [[nodiscard]] double median_magnitude() const;
 
  private:
@@ -45,13 +44,10 @@ class RankScores {
   void extend_tails(const Histogram& rest, const Histogram& block, double copies, double least);
 
   [[nodiscard]] double operator()(float value) const { return scores_[Histogram::bin_of(value)]; }
-  /// With ties broken by a uniform number, which makes the scores Gaussian.
-  [[nodiscard]] double untied(float value, double uniform) const;
 
  private:
   void extend_tail(const Histogram& rest, const Histogram& block, double copies, int side);
 
-  std::vector<double> below_;  ///< The share of the values in lower bins.
   std::vector<double> scores_;
 };
 

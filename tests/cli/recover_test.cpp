@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "support/shell.hpp"
@@ -34,6 +35,34 @@ TEST_F(RecoverProgram, RecoversWhatItPlanted) {
   EXPECT_EQ(shell("planted recover a.npy --k 6 --quiet").out, "");
 }
 
+TEST_F(RecoverProgram, WithNoOptionsItReportsEachChoiceByName) {
+  const std::string command =
+      "seq -f '=g%g' 0 59 >names.txt; planted recover a.npy --names names.txt";
+  const Json truth = Json::parse(file("a.truth.json"))["components"][0]["modes"][0]["support"];
+  const std::string name = "=g" + truth[0].dump();
+  const std::string summary = shell(command).out;
+  for (const std::string& part : {name, std::string("symmetric model (chosen)"),
+                                  std::string("k = 6"), std::string("calibrated")}) {
+    EXPECT_THAT(summary, HasSubstr(part));
+  }
+  const Json document = Json::parse(shell(command + " --json").out);
+  EXPECT_EQ(document["chosen"], Json::parse(R"({"model": true, "k": true, "components": true})"));
+  EXPECT_EQ(document["ending"], "not_significant");
+  ASSERT_EQ(document["components"].size(), 1);
+  const Json& component = document["components"][0];
+  EXPECT_EQ(component["modes"][0]["support"], truth);
+  EXPECT_EQ(component["modes"][0]["names"][0], name);
+  EXPECT_DOUBLE_EQ(component["p_value"], std::exp(component["log_p_value"].get<double>()));
+  EXPECT_NEAR(component["variance_share"], 900.0 / (216000 + 900), 5e-4);
+}
+
+TEST_F(RecoverProgram, FindingNothingIsDone) {
+  const Ran outcome =
+      shell("planted simulate tensor --shape 20,15,10 --k 1 -o b.npy -q; planted recover b.npy");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, HasSubstr("Nothing found"));
+}
+
 TEST_F(RecoverProgram, PassesEveryOptionOn) {
   const Json truth = Json::parse(
       shell("planted simulate tensor --shape 12x12 --k 3 --strength -90,80 --sigma 0.5 --flatness "
@@ -47,10 +76,14 @@ TEST_F(RecoverProgram, PassesEveryOptionOn) {
   EXPECT_EQ(Json::parse(file("b.truth.json")), truth);
   EXPECT_EQ(Json::parse(
                 shell("planted recover a.npy --k '6, all,5' --components 2 --effort 0.1 --sigma 2 "
-                      "--seed 4 --threads 1 --time-limit 500 --json")
+                      "--seed 4 --threads 1 --time-limit 500 --json --alpha 0.5 --test permutation "
+                      "--permutations 2 "
+                      "--nonnegative 2,0 --center 1 --scale all")
                     .out)["settings"],
             Json::parse(R"({"model": "general", "method": "beam", "k": [6, 60, 5], "components": 2,
-                "sign": "any", "sigma": 2, "seed": 4, "time_limit": 500, "effort": 0.1})"));
+                "sign": "any", "sigma": 2, "seed": 4, "time_limit": 500, "effort": 0.1,
+                "alpha": 0.5, "test": "permutation", "permutations": 2, "nonnegative": [0, 2],
+                "center": [1], "scale": [0, 1, 2]})"));
   const Json exact =
       Json::parse(shell("planted recover a.npy --k 6 --method brute-force --t 2 --no-split "
                         "--contraction last --sign positive --json")
@@ -67,7 +100,9 @@ TEST_F(RecoverProgram, BadInputGetsOneLineAndStatusTwo) {
            {"planted recover a.npy --k 2.5", "'2.5' is not a whole number"},
            {"planted recover a.npy --k 2 --seed=-1", "'-1' is not a whole number"},
            {"planted recover a.npy --k 2 --sigma ''", "a number is needed"},
-           {"planted recover a.npy", "--k is required"},
+           {"planted recover a.npy --method brute-force", "brute force needs k"},
+           {"echo a >n; planted recover a.npy --names n", "n: it has 1 names"},
+           {"seq 60 >n; planted recover a.npy --names n -o n", "would overwrite"},
            {"planted recover a.npy --k 2 --method magic", "magic"},
            {"planted recover a.npy --k 2 --truth a.npy", "not a truth file"},
            {"planted recover a.npy --k 2 -o absent/out.json", "cannot write absent/out.json"},
@@ -100,7 +135,7 @@ TEST_F(RecoverProgram, NoOutputReplacesAnInputOrDamagesAnOldResult) {
 
 TEST_F(RecoverProgram, ALongSearchIsAnnouncedAndCtrlCReturnsItsBest) {
   const Ran outcome = shell(
-      "planted recover a.npy --k 14 --method brute-force --t 14 --json 2>notice & "
+      "planted recover a.npy --k 14 --method brute-force --t 14 --components 1 --json 2>notice & "
       "for try in $(seq 600); do grep -qs 'will take' notice && break; sleep 0.1; done; "
       "kill -INT $!; kill -INT $!; wait $!");
   EXPECT_EQ(outcome.status, 130);
@@ -111,8 +146,8 @@ TEST_F(RecoverProgram, ALongSearchIsAnnouncedAndCtrlCReturnsItsBest) {
 }
 
 TEST_F(RecoverProgram, ATimeLimitSaysThatTheSearchIsNotExact) {
-  const Ran outcome =
-      shell("planted recover a.npy --k 14 --method brute-force --t 14 --time-limit 0.1");
+  const Ran outcome = shell(
+      "planted recover a.npy --k 14 --method brute-force --t 14 --components 1 --time-limit 0.1");
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.out, HasSubstr("not exact"));
   EXPECT_THAT(outcome.out, HasSubstr("Out of time"));

@@ -48,7 +48,8 @@ TEST(Documents, AResultHasItsDocumentedFields) {
   Array array = Array::zeros({4, 4});
   array.add({-12, {{{1, 3}, {0.5, -0.5}}}});
   const auto result =
-      recover(array.view(), {.k = {2}, .method = Method::brute_force, .t = {2}, .split = false});
+      recover(array.view(),
+              {.k = {2}, .method = Method::brute_force, .components = 1, .t = {2}, .split = false});
   const Json document = Json::parse(to_json(result, 0.25));
   EXPECT_EQ(document["format"], "planted.recover");
   EXPECT_EQ(document["version"], 1);
@@ -56,6 +57,7 @@ TEST(Documents, AResultHasItsDocumentedFields) {
   EXPECT_EQ(document["seconds"]["read"], 0.25);
   EXPECT_EQ(document["settings"], Json::parse(R"({"model": "symmetric", "method": "brute-force",
       "k": [2], "components": 1, "sign": "any", "sigma": null, "seed": 0, "time_limit": null,
+      "alpha": 0.05, "test": "bound", "nonnegative": [], "center": [], "scale": [],
       "t": [2], "split": false, "contraction": "sym"})"));
   const Json& component = document["components"][0];
   EXPECT_NEAR(component["strength"], -6, 1e-12);

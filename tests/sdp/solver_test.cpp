@@ -115,7 +115,7 @@ TEST(Solver, EveryMethodFindsALeastEigenvalue) {
     Monitor monitor({});
     Effort effort;
     const Solution solution = Solver(program, monitor, effort).solve({.tolerance = 1e-8});
-    EXPECT_EQ(solution.ending, Ending::solved);
+    EXPECT_EQ(solution.ending, SolverEnding::solved);
     EXPECT_EQ(effort.interior_point_steps == 0, by_splitting);
     EXPECT_NEAR(solution.value, least, 1e-6);
     EXPECT_NEAR(solution.dual.multipliers[0] + program.blocks.least_eigenvalue(solution.dual.gram),
@@ -147,7 +147,7 @@ TEST(KmeansRelaxation, BoundsEveryPartitionAndIsTightOnSeparatedClusters) {
     Monitor monitor({});
     const KmeansRelaxation found = relax_kmeans(points, 2, 1e-7, monitor);
     const double best = best_two_means(points);
-    EXPECT_EQ(found.ending, Ending::solved);
+    EXPECT_EQ(found.ending, SolverEnding::solved);
     EXPECT_LE(found.bound, best * (1 + 1e-12));
     EXPECT_GE(found.bound, best * (separation > 0 ? 1 - 1e-6 : 0.8));
     EXPECT_LT((found.membership.rowwise().sum().array() - 1).abs().maxCoeff(), 1e-9);

@@ -110,9 +110,11 @@ TEST(Beam, SizeOneFindsTheLargestEntryThatTheModelAllows) {
   array.entries[array.offset(std::vector<Index>{3, 4, 5})] = 9;
   array.entries[array.offset(std::vector<Index>{31, 31, 31})] = -5;
   using Supports = std::vector<std::vector<Index>>;
-  EXPECT_EQ(supports(recover(array.view(), {.k = {1}}).components.at(0).modes), (Supports{{31}}));
-  EXPECT_EQ(supports(recover(array.view(), {.k = {1, 1, 1}}).components.at(0).modes),
-            (Supports{{3}, {4}, {5}}));
+  EXPECT_EQ(supports(recover(array.view(), {.k = {1}, .components = 1}).components.at(0).modes),
+            (Supports{{31}}));
+  EXPECT_EQ(
+      supports(recover(array.view(), {.k = {1, 1, 1}, .components = 1}).components.at(0).modes),
+      (Supports{{3}, {4}, {5}}));
 }
 
 TEST(Beam, AKnownSignPassesOverAStrongerSpikeOfTheOther) {
@@ -120,7 +122,7 @@ TEST(Beam, AKnownSignPassesOverAStrongerSpikeOfTheOther) {
   for (const auto& [sign, spike] :
        {std::pair(Sign::any, 0), {Sign::negative, 0}, {Sign::positive, 1}}) {
     const Component found =
-        recover(simulated.tensor.view, {.k = {5}, .sign = sign}).components.at(0);
+        recover(simulated.tensor.view, {.k = {5}, .components = 1, .sign = sign}).components.at(0);
     EXPECT_EQ(supports(found.modes), supports(simulated.truth.components[spike].modes));
     EXPECT_NEAR(found.strength, simulated.truth.components[spike].strength, 4);
   }
@@ -134,7 +136,8 @@ TEST(Beam, AHugeEntryThatTheModelCannotTakeHidesNothing) {
     const Spike spike{30, {{{6, 7, 8}, {0.6, -0.64, 0.48}}}};
     array.add(spike);
     array.entries[array.offset(cell)] = entry;
-    const Component found = recover(array.view(), {.k = {3}, .sign = sign}).components.at(0);
+    const Component found =
+        recover(array.view(), {.k = {3}, .components = 1, .sign = sign}).components.at(0);
     EXPECT_EQ(supports(found.modes), supports(spike.modes));
   }
 }
@@ -153,7 +156,9 @@ TEST(Beam, ASmallNoiseMatrixGetsItsBestPair) {
       }
     }
     // Rounding to bytes can swap two pairs that are this close.
-    EXPECT_NEAR(std::abs(recover(array.view(), {.k = {2}}).components.at(0).strength), best, 0.03);
+    EXPECT_NEAR(
+        std::abs(recover(array.view(), {.k = {2}, .components = 1}).components.at(0).strength),
+        best, 0.03);
   }
 }
 
@@ -202,7 +207,7 @@ TEST(StatisticalBeam, SeldomSettlesForTheWeakerOfTwoSpikes) {
   for (std::uint64_t seed = 0; seed < 40; ++seed) {
     const auto simulated = simulate_tensor(
         {.shape = {400, 100, 50}, .k = {12, 8, 6}, .strengths = {30, 25}, .seed = seed});
-    const auto result = recover(simulated.tensor.view, {.k = {12, 8, 6}});
+    const auto result = recover(simulated.tensor.view, {.k = {12, 8, 6}, .components = 1});
     weaker += score(result, simulated.truth).spikes[1].component ? 1 : 0;
   }
   EXPECT_LE(weaker, 1);

@@ -32,6 +32,7 @@ double success_rate(const Prediction& row, double strength, Contraction contract
         {.shape = Shape(row.order, row.side), .k = {6}, .strengths = {strength}, .seed = seed});
     const RecoverOptions options{.k = {6},
                                  .method = Method::brute_force,
+                                 .components = 1,
                                  .sign = Sign::positive,
                                  .sigma = 1,
                                  .seed = seed,
@@ -125,7 +126,8 @@ TEST(BruteForce, WeightsOfAMatrixAreItsBlocksLeadingEigenvector) {
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
     const Array array = Array::gaussian({30, 30}, seed);
     const Component found =
-        recover(array.view(), {.k = {6}, .method = Method::brute_force, .sign = Sign::positive})
+        recover(array.view(),
+                {.k = {6}, .method = Method::brute_force, .components = 1, .sign = Sign::positive})
             .components.at(0);
     const Factor& factor = found.modes[0];
     const Eigen::MatrixXd block = Eigen::Map<const Eigen::MatrixXd>(array.entries.data(), 30, 30)(
@@ -147,13 +149,14 @@ TEST(Weights, ADenseMatrixGivesItsExtremeEigenvalueOfEitherSign) {
           .eigenvalues()
           .eval();
     };
-    EXPECT_NEAR(std::abs(recover(array.view(), {.k = {13}}).components.at(0).strength),
-                eigenvalues().cwiseAbs().maxCoeff(), 1e-8);
+    EXPECT_NEAR(
+        std::abs(recover(array.view(), {.k = {13}, .components = 1}).components.at(0).strength),
+        eigenvalues().cwiseAbs().maxCoeff(), 1e-8);
     // An offset adds one far larger eigenvalue of the other sign.
     for (double& entry : array.entries) entry += 100;
     for (const Method method : {Method::beam, Method::brute_force}) {
-      const auto result =
-          recover(array.view(), {.k = {13}, .method = method, .sign = Sign::negative});
+      const auto result = recover(
+          array.view(), {.k = {13}, .method = method, .components = 1, .sign = Sign::negative});
       EXPECT_NEAR(result.components.at(0).strength, eigenvalues()[0], 1e-6);
     }
   }
@@ -163,9 +166,10 @@ TEST(BruteForce, SymmetricDataAlwaysUsesTheSymmetricContraction) {
   for (const bool symmetric_noise : {false, true}) {
     const auto simulated =
         simulate_tensor({.shape = {20, 20, 20}, .k = {3}, .symmetric_noise = symmetric_noise});
-    const auto result =
-        recover(simulated.tensor.view,
-                {.k = {3}, .method = Method::brute_force, .contraction = Contraction::last});
+    const auto result = recover(simulated.tensor.view, {.k = {3},
+                                                        .method = Method::brute_force,
+                                                        .components = 1,
+                                                        .contraction = Contraction::last});
     EXPECT_EQ(result.settings.contraction,
               symmetric_noise ? Contraction::symmetric : Contraction::last);
   }
@@ -182,6 +186,7 @@ TEST(BruteForce, AHopelessSearchGivesItsEstimateAndThenItsBestSoFar) {
     const auto result =
         recover(simulated.tensor.view, {.k = k,
                                         .method = Method::brute_force,
+                                        .components = 1,
                                         .t = k,
                                         .split = false,
                                         .control = {.on_progress = cancel_on_estimate}});
@@ -194,7 +199,8 @@ TEST(BruteForce, AHopelessSearchGivesItsEstimateAndThenItsBestSoFar) {
 
 TEST(BruteForce, CountsItsCandidates) {
   const Array array = Array::gaussian({10, 10, 10}, 1);
-  const auto result = recover(array.view(), {.k = {4}, .method = Method::brute_force, .t = {3}});
+  const auto result =
+      recover(array.view(), {.k = {4}, .method = Method::brute_force, .components = 1, .t = {3}});
   EXPECT_NEAR(result.components.at(0).search.value().log10_candidates, std::log10(120 * 4), 1e-12);
 }
 

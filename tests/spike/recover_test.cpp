@@ -86,15 +86,16 @@ TEST(Recover, ScaleDoesNotChangeTheAnswer) {
   }
 }
 
-TEST(Recover, EachStrengthIsTheValueOnWhatRemained) {
+TEST(Recover, EachStrengthIsTheValueOnWhatTheOthersLeave) {
   for (const RecoverOptions& options : each_method_and_model(3)) {
     Array array = Array::gaussian({14, 14, 14}, 3);
     const auto result = recover(array.view(), options);
     expect_well_formed(result, 3);
+    for (const Component& component : result.components)
+      array.add({-component.strength, component.modes});
     for (const Component& component : result.components) {
       EXPECT_GT(component.strength, 0);
-      EXPECT_NEAR(component.strength, array.value(component.modes), 1e-10);
-      array.add({-component.strength, component.modes});
+      EXPECT_NEAR(array.value(component.modes), 0, 1e-3);
     }
   }
 }
@@ -106,7 +107,12 @@ TEST(Recover, NoiselessAndConstantArraysGiveExactAnswers) {
   single.entries.back() = 5;
   for (RecoverOptions options : each_method_and_model(2)) {
     options.split = options.method == Method::beam;
-    const auto block = recover(constant.view(), options);
+    const auto unaided = recover(constant.view(), {.k = options.k});
+    EXPECT_TRUE(unaided.components.empty());
+    EXPECT_EQ(unaided.offset, -2);
+    RecoverOptions declared = options;
+    declared.sigma = 1;
+    const auto block = recover(constant.view(), declared);
     expect_well_formed(block, 2);
     EXPECT_NEAR(block.components[0].strength, 2 * std::sqrt(options.k.size() == 1 ? 64 : 24), 1e-9);
     const auto entry = recover(single.view(), options);
@@ -150,7 +156,12 @@ TEST(Recover, BadOptionsAreNamed) {
   const Array cube = Array::gaussian({6, 6, 6}, 1);
   constexpr Method exact = Method::brute_force;
   const std::vector<std::pair<RecoverOptions, std::string>> cases{
-      {{}, "k, the number"},
+      {{.method = exact}, "brute force needs k"},
+      {{.alpha = 1}, "alpha is 1"},
+      {{.test = SignificanceTest::permutation, .permutations = 9}, "no p-value as low as alpha"},
+      {{.permutations = 500}, "belongs to the permutation test"},
+      {{.center = {3}}, "center names mode 3, but the modes are 0 to 2"},
+      {{.k = {2}, .method = exact, .nonnegative = {0}}, "belong to the beam"},
       {{.k = {7}}, "k is 7; it must be between 1 and the size, 6"},
       {{.k = {2, 0, 2}}, "k is 0 in mode 1"},
       {{.k = {2, 2}}, "k has 2 values, but the array has 3 modes"},
@@ -182,6 +193,9 @@ TEST(Recover, BadArraysAreNamed) {
               HasSubstr("modes of one size"));
   Array array = Array::zeros({5, 7, 3});
   EXPECT_THAT(message(array.view()), HasSubstr("every entry of the array is zero"));
+  Array unknown = array;
+  std::ranges::fill(unknown.entries, std::nan(""));
+  EXPECT_THAT(message(unknown.view()), HasSubstr("every entry of the array is missing"));
   array.entries[0] = 1;
   EXPECT_THAT(message(array.view(), {.k = {1}, .method = Method::brute_force}),
               HasSubstr("give sigma"));
@@ -191,8 +205,6 @@ TEST(Recover, BadArraysAreNamed) {
       array.entries[at] = -std::numeric_limits<double>::infinity();
       EXPECT_THAT(message(array.stored(Precision::float32, Layout::fortran).view),
                   HasSubstr(place + " is infinite"));
-      array.entries[at] = std::nan("");
-      EXPECT_THAT(message(array.view()), HasSubstr(place + " is NaN"));
       array.entries[at] = 0;
     }
   });

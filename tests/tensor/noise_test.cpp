@@ -1,20 +1,67 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <map>
 
 #include "spike/exact_search.hpp"
 #include "spike/power.hpp"
-#include "support/arrays.hpp"
-#include "tensor/noise_level.hpp"
+#include "support/noise.hpp"
+#include "tensor/noise_model.hpp"
+#include "tensor/rank_scores.hpp"
 
 namespace planted::testing {
 namespace {
 
+NoiseModel judged(const TensorView& view, std::span<const Spike> hidden = {}) {
+  Monitor monitor({});
+  Residual residual(view);
+  const NoiseJudge judge(residual, {}, monitor);
+  for (const Spike& spike : hidden) residual.hide(spike.modes);
+  return judge(residual);
+}
+
 double estimate(const SimulateTensorOptions& options, bool outside_truth = false) {
   const auto simulated = simulate_tensor(options);
-  const Residual residual(simulated.tensor.view);
-  const NoiseSample sample(residual, simulated.settings.model == Model::symmetric);
-  return outside_truth ? sample.sigma(simulated.truth.components) : sample.sigma();
+  const std::vector<Spike> hidden =
+      outside_truth ? simulated.truth.components : std::vector<Spike>();
+  return judged(simulated.tensor.view, hidden).standard.unit;
+}
+
+TEST(NoiseModel, TellsEachKindOfNoise) {
+  for (const NoiseKind kind : every_noise) {
+    const NoiseModel noise = judged(noise_of(kind, {40, 30, 20}, 1).view());
+    const bool counts = kind == NoiseKind::counts || kind == NoiseKind::rare_counts;
+    const std::map<NoiseKind, double> centres{
+        {NoiseKind::rare_counts, 0.1}, {NoiseKind::counts, 5}, {NoiseKind::offset, 10}};
+    EXPECT_NEAR(noise.standard.centre, centres.contains(kind) ? centres.at(kind) : 0, 0.04);
+    EXPECT_EQ(noise.gaussian_bulk, !counts && kind != NoiseKind::student);
+    EXPECT_EQ(noise.tied, kind == NoiseKind::rare_counts);
+    EXPECT_EQ(noise.standard.whitens(), kind == NoiseKind::uneven_slices);
+    EXPECT_FALSE(noise.dependence.widespread);
+  }
+}
+
+TEST(NoiseModel, FindsEachSlicesScaleInEitherLayout) {
+  const Array array = noise_of(NoiseKind::uneven_slices, {60, 50, 40}, 2);
+  for (const Layout layout : {Layout::c, Layout::fortran}) {
+    const Standard standard = judged(array.stored(Precision::float32, layout).view).standard;
+    ASSERT_EQ(standard.slice_gains.size(), 3);
+    for (const std::vector<double>& gains : standard.slice_gains) {
+      for (std::size_t index = 0; index < gains.size(); ++index) {
+        EXPECT_NEAR(gains[index] * static_cast<double>(1 + (index % 5)) / 3, 1, 0.1);
+      }
+    }
+  }
+}
+
+TEST(RankScores, AreTheNormalMeansOverEachShareOfTheRanks) {
+  Histogram values;
+  for (const float value : {-7.0F, 0.0F, 0.0F, 300.0F}) values.add(value);
+  const RankScores scores(values, {});
+  // The density at the upper quartile, over a quarter.
+  EXPECT_NEAR(scores(300), 0.3177765727 / 0.25, 1e-8);
+  EXPECT_NEAR(scores(-7), -scores(300), 1e-8);
+  EXPECT_NEAR(scores(0), 0, 1e-8);
 }
 
 TEST(NoiseLevel, IgnoresAStrongSpikeAndSeesThroughSymmetrising) {

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "io/json.hpp"
+#include "planted/score.hpp"
+
+// The parts of documents that hold spikes.
+namespace planted {
+
+Json score_json(const Score& score);
+
+/// A planted.truth document.
+std::string truth_document(const Truth& truth, Status status, const Json& settings, double seconds);
+
+}  // namespace planted
