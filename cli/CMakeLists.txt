@@ -9,6 +9,7 @@ add_executable(planted_cli
   predict.cpp
   recover.cpp
   simulate.cpp
+  simulate_hypergraph.cpp
   simulate_mixture.cpp
   sos.cpp
   sos_summary.cpp

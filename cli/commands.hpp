@@ -13,6 +13,7 @@ void add_cluster(CLI::App& app);
 void add_predict(CLI::App& app);
 void add_recover(CLI::App& app);
 void add_simulate(CLI::App& app);
+void add_simulate_hypergraph(CLI::App& simulate);
 void add_simulate_mixture(CLI::App& simulate);
 void add_sos(CLI::App& app);
 void add_verify(CLI::App& app);

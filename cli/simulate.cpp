@@ -88,6 +88,7 @@ void add_simulate(CLI::App& app) {
   CLI::App& simulate =
       *app.add_subcommand("simulate", "Make data with a known signal")->require_subcommand(1);
   add_tensor(simulate);
+  add_simulate_hypergraph(simulate);
   add_simulate_mixture(simulate);
 }
 

@@ -28,6 +28,9 @@ struct RecoverInput {
 /// Model::hypergraph takes a dense array for the weights of edges.
 [[nodiscard]] RecoverResult recover(const RecoverInput& input, const RecoverOptions& options = {});
 
+/// Throws unless the name is that of a .tns file or an edge list.
+void check_edges_name(const std::filesystem::path& path);
+
 /// Writes a line per edge, without weights. A .tns file counts from 1 and gives each edge the value
 /// 1; any other is an edge list that counts from 0.
 void write_edges(const std::filesystem::path& path, const Hypergraph& hypergraph);

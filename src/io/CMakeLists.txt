@@ -2,8 +2,11 @@ planted_layer(io ON cluster spike SOURCES
   cells.cpp
   cluster_certificate.cpp
   cluster_documents.cpp
+  coordinate_files.cpp
   documents.cpp
+  edge_list.cpp
   file_access.cpp
+  hypergraph_truth.cpp
   labels.cpp
   mixture_truth.cpp
   npy.cpp
@@ -14,6 +17,7 @@ planted_layer(io ON cluster spike SOURCES
   table_layout.cpp
   table_writing.cpp
   tables.cpp
+  tns.cpp
   verdict.cpp)
 target_include_directories(planted_io SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR})
 target_link_libraries(planted_io PRIVATE nlohmann_json::nlohmann_json PkgConfig::planted_icu)

@@ -1,0 +1,19 @@
+planted_layer(coordinate ON spike SOURCES
+  background.cpp
+  conversions.cpp
+  describe_sets.cpp
+  edges.cpp
+  evidence.cpp
+  incidence.cpp
+  narrowing.cpp
+  node_set.cpp
+  rates.cpp
+  recover_coordinates.cpp
+  seeds.cpp
+  set_finder.cpp
+  set_moves.cpp
+  sets.cpp
+  shuffle.cpp
+  simulate_hypergraph.cpp
+  value_scores.cpp)
+target_link_libraries(planted_coordinate PRIVATE tsl::robin_map)

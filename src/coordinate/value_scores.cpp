@@ -1,0 +1,171 @@
+#include "coordinate/value_scores.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/distributions.hpp"
+#include "core/parallel.hpp"
+
+namespace planted {
+namespace {
+
+constexpr int level_count = 64;
+constexpr int stratum_count = 256;
+
+/// Calls visit(edge, nodes) for every edge, on several threads.
+template <class Visit>
+void parallel_edges(const EdgeSet& edges, const Visit& visit) {
+  parallel_ranges(edges.edge_count(), 1U << 16U, [&](Index begin, Index end) {
+    for (Index edge = begin; edge < end; ++edge) visit(edge, edges.nodes_of(edge));
+  });
+}
+
+/// Subtracts an effect of each node. One with few edges keeps part of its own, which is mostly
+/// chance.
+void remove_node_effects(const EdgeSet& edges, std::vector<float>& entries) {
+  constexpr double prior_edges = 2;
+  std::vector<std::array<double, 2>> sums(edges.node_count());
+
+  const double mean = std::reduce(entries.begin(), entries.end(), 0.0) / entries.size();
+  parallel_for(edges.modes(), [&](Index mode) {
+    for (int layer = 0; layer < edges.layer_count(); ++layer) {
+      for (Edge edge = edges.layers[layer].first; edge < edges.layers[layer].end; ++edge) {
+        for (const Node node : edges.nodes_of(edge, layer).subspan(mode, edges.arity(layer))) {
+          sums[node][0] += entries[edge] - mean;
+          sums[node][1] += 1;
+        }
+      }
+    }
+  });
+  std::vector<float> effects(sums.size());
+  std::ranges::transform(sums, effects.begin(),
+                         [](const auto& sum) { return sum[0] / (sum[1] + prior_edges); });
+  std::vector<float> fitted(entries.size());
+  parallel_edges(edges, [&](Index edge, std::span<const Node> nodes) {
+    for (const Node node : nodes) fitted[edge] += effects[node];
+  });
+  // Nodes that often meet count each other's effects, so the step is chosen by least squares.
+  double along = 0;
+  double squares = 1e-30;
+  for (std::size_t edge = 0; edge < entries.size(); ++edge) {
+    along += fitted[edge] * (entries[edge] - mean);
+    squares += fitted[edge] * fitted[edge];
+  }
+  const double step = std::clamp(along / squares, 0.0, 1.0);
+  for (std::size_t edge = 0; edge < entries.size(); ++edge) {
+    entries[edge] -= static_cast<float>(mean + (step * fitted[edge]));
+  }
+}
+
+/// Edges in one stratum have nearly the same odds.
+std::vector<std::uint8_t> stratify(const EdgeSet& edges, std::span<const float> log_rates) {
+  constexpr double highest = 12;
+  constexpr double width = 0.2;
+  std::vector<std::uint8_t> strata(edges.edge_count());
+  parallel_edges(edges, [&](Index edge, std::span<const Node> nodes) {
+    const Index layer = edges.layer_of(edge);
+    double log_odds = 0;
+    for (const Index node : nodes) log_odds += log_rates[(node * edges.layer_count()) + layer];
+    strata[edge] =
+        static_cast<std::uint8_t>(std::clamp((highest - log_odds) / width, 0., stratum_count - 1.));
+  });
+  return strata;
+}
+
+/// Cuts that are evenly spaced in normal scores, from a sample.
+std::array<float, level_count> level_cuts(std::span<const float> keys) {
+  constexpr std::size_t most = 1U << 16U;
+  constexpr double reach = 4;
+  std::vector<float> sample(std::min(keys.size(), most));
+  for (std::size_t at = 0; at < sample.size(); ++at) {
+    sample[at] = keys[keys.size() <= most ? at : scatter_bits(at) % keys.size()];
+  }
+  std::ranges::sort(sample);
+  std::array<float, level_count> cuts{};
+  for (int level = 0; level < level_count; ++level) {
+    const double below = std::exp(log_normal_tail(reach * (1 - (2.0 * level / level_count))));
+    cuts[level] = sample[static_cast<std::size_t>(below * sample.size())];
+  }
+  return cuts;
+}
+
+/// Replaces the counts of a stratum's levels by the mean of a normal over each level's share.
+void counts_to_scores(std::span<double> levels) {
+  const double total = std::reduce(levels.begin(), levels.end());
+  double above = total;
+  double density_below = 0;
+  for (double& level : levels) {
+    if (level == 0) continue;
+    above -= level;
+    const double density = above > 0 ? normal_density(normal_deviate(std::log(above / total))) : 0;
+    level = (density_below - density) * total / level;
+    density_below = density;
+  }
+}
+
+/// The normal scores of the keys' ranks, within each layer and stratum.
+std::vector<float> rank_scores(const EdgeSet& edges, std::span<const std::uint8_t> strata,
+                               std::vector<float> keys) {
+  std::vector<std::uint16_t> bins(keys.size());
+  for (const EdgeLayer& layer : edges.layers) {
+    if (layer.first == layer.end) continue;
+    const auto cuts = level_cuts(std::span(keys).subspan(layer.first, layer.end - layer.first));
+    parallel_ranges(layer.end - layer.first, 1U << 16U, [&](Index begin, Index end) {
+      for (Index edge = layer.first + begin; edge < layer.first + end; ++edge) {
+        int level = 0;
+        for (const float cut : cuts) level += keys[edge] > cut ? 1 : 0;
+        bins[edge] = (strata[edge] * level_count) + std::min(level, level_count - 1);
+      }
+    });
+    std::vector<double> table(Index{stratum_count} * level_count);
+    for (Edge edge = layer.first; edge < layer.end; ++edge) ++table[bins[edge]];
+    for (Index stratum = 0; stratum < stratum_count; ++stratum) {
+      counts_to_scores(std::span(table).subspan(stratum * level_count, level_count));
+    }
+    for (Edge edge = layer.first; edge < layer.end; ++edge) keys[edge] = table[bins[edge]];
+  }
+  remove_node_effects(edges, keys);
+  return keys;
+}
+
+/// Logarithms of the magnitudes, less the slices' scales. Values with many ties, such as counts, are
+/// left alone, since a scale would break the ties by slice.
+std::vector<float> log_magnitudes(const EdgeSet& edges) {
+  std::vector<float> logs(edges.edge_count());
+  parallel_edges(edges, [&](Index edge, std::span<const Node> /*nodes*/) {
+    logs[edge] = std::log(std::abs(edges.values[edge]));
+  });
+  const auto cuts = level_cuts(logs);
+  const auto middle = std::span(cuts).subspan(level_count * 3 / 8, level_count / 4);
+  if (std::ranges::adjacent_find(middle) != middle.end()) return logs;
+  for (int round = 0; round < 2; ++round) remove_node_effects(edges, logs);
+  return logs;
+}
+
+}  // namespace
+
+std::vector<ValueScore> score_values(const EdgeSet& edges, std::span<const float> log_rates,
+                                     ValueRule rule, Monitor& monitor) {
+  if (edges.values.empty()) return {};
+  const auto [least, most] = std::ranges::minmax(edges.values);
+  if (least == most) return {};
+  const auto strata = stratify(edges, log_rates);
+  std::vector<float> keys = log_magnitudes(edges);
+  std::vector<ValueScore> scores(keys.size());
+  const auto fill = [&](int channel) {
+    monitor.throw_if_cancelled();
+    const std::vector<float> ranked = rank_scores(edges, strata, keys);
+    for (std::size_t edge = 0; edge < ranked.size(); ++edge) scores[edge][channel] = ranked[edge];
+  };
+  if (rule == ValueRule::any) fill(0);
+  if (rule == ValueRule::any && (least > 0 || most < 0)) return scores;
+  const float floor = std::ranges::min(keys) - 1;
+  for (std::size_t edge = 0; edge < keys.size(); ++edge) {
+    keys[edge] = edges.values[edge] > 0 ? keys[edge] - floor : floor - keys[edge];
+  }
+  fill(rule == ValueRule::any ? 1 : 0);
+  return scores;
+}
+
+}  // namespace planted

@@ -1,0 +1,207 @@
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <set>
+#include <unordered_map>
+#include <utility>
+
+#include "io/cells.hpp"
+#include "io/coordinate_text.hpp"
+#include "io/records.hpp"
+
+namespace planted {
+namespace {
+
+constexpr std::string_view not_edges =
+    "save an array as .npy, or its coordinates and values as .tns";
+
+enum class EdgeColumn { node, nodes, weight, other };
+
+/// What a header's word means, whatever number follows it, as in node_2.
+EdgeColumn role_of(std::string_view name) {
+  name = trimmed(name);
+  name = name.substr(0, name.find_last_not_of("0123456789_ ") + 1);
+  if (is_one_of(name, {"count", "counts", "weight", "weights"})) return EdgeColumn::weight;
+  if (is_one_of(name, {"nodes", "members", "vertices", "edge", "hyperedge"})) {
+    return EdgeColumn::nodes;
+  }
+  const bool node = is_one_of(name, {"node", "vertex", "member", "source", "target", "from", "to",
+                                     "src", "dst", "u", "v", "w", "i", "j", "k", "l"});
+  return node ? EdgeColumn::node : EdgeColumn::other;
+}
+
+bool is_comment(std::string_view line) {
+  return trimmed(line).starts_with('#') || trimmed(line).starts_with('%');
+}
+
+/// The mark that most of the first lines have, or else blanks.
+char edge_delimiter(std::string_view text) {
+  constexpr std::string_view marks = "\t;|,";
+  std::array<int, marks.size()> counts{};
+  int lines = 0;
+  while (!text.empty() && lines < 1000) {
+    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    if (trimmed(line).empty() || is_comment(line)) continue;
+    ++lines;
+    for (std::size_t mark = 0; mark < marks.size(); ++mark) {
+      counts[mark] += trimmed(line).find(marks[mark]) != std::string_view::npos ? 1 : 0;
+    }
+  }
+  const auto* most = std::ranges::max_element(counts);
+  return 10 * *most > lines ? marks[most - counts.begin()] : ' ';
+}
+
+class EdgeListParser {
+ public:
+  RecoverInput parse(std::string_view text) {
+    const char delimiter = edge_delimiter(text);
+    RecordReader reader(text, delimiter);
+    bool first = true;
+    while (const TextRecord* row = reader.next()) {
+      if (row->filled() == 0 || is_comment(row->onwards.substr(0, 64))) continue;
+      if (!std::exchange(first, false) || !read_header(*row)) read_edge(*row);
+    }
+    reader.require_closed();
+    require(!graph_.ends.empty(), "it has no edges");
+    check_not_a_table();
+    number_nodes();
+    input_.data = std::move(graph_);
+    return std::move(input_);
+  }
+
+ private:
+  bool read_header(const TextRecord& row) {
+    std::vector<EdgeColumn> roles(row.filled());
+    for (Index cell = 0; cell < row.filled(); ++cell) roles[cell] = role_of(row[cell]);
+    const auto count = [&](EdgeColumn role) { return std::ranges::count(roles, role); };
+    if (count(EdgeColumn::nodes) == 0 && count(EdgeColumn::node) < 2) return false;
+    require(count(EdgeColumn::weight) <= 1, "line {} names two columns of weights", row.line);
+    for (Index cell = 0; cell < row.filled(); ++cell) {
+      if (roles[cell] != EdgeColumn::other) continue;
+      require(!is_one_of(trimmed(row[cell]), {"value", "values", "val"}),
+              "line {} names a column of values; call it weight if each line is an edge, or else {}",
+              row.line, not_edges);
+      input_.remarks.push_back(fmt::format("the column {} is not used", cited(row[cell])));
+    }
+    roles_ = std::move(roles);
+    return true;
+  }
+
+  void read_edge(const TextRecord& row) {
+    const std::size_t start = graph_.members.size();
+    const Index named = std::ssize(roles_);
+    require(named == 0 || row.filled() <= named || roles_.back() == EdgeColumn::nodes,
+            "line {} has {} cells, but the header has {}", row.line, row.filled(), named);
+    for (Index cell = 0; cell < std::max(named, row.filled()); ++cell) {
+      const EdgeColumn role = named == 0 ? EdgeColumn::node : roles_[std::min(cell, named - 1)];
+      const std::string_view text = trimmed(row[cell]);
+      if (role == EdgeColumn::weight) {
+        const auto weight = parse_cell(text, {});
+        require(weight && !std::isinf(*weight), "line {} has the weight {}; it must be a number",
+                row.line, cited(text));
+        graph_.weights.push_back(*weight);
+      } else if (role != EdgeColumn::other) {
+        read_nodes(text, role == EdgeColumn::nodes, row.line);
+      }
+    }
+    graph_.ends.push_back(std::ssize(graph_.members));
+    edge_.assign(graph_.members.begin() + start, graph_.members.end());
+    std::ranges::sort(edge_);
+    repeating_ += edge_.size() > 2 && std::ranges::adjacent_find(edge_) != edge_.end() ? 1 : 0;
+  }
+
+  /// A name may have spaces in it, unless the header says that the cell is a list.
+  void read_nodes(std::string_view text, bool list, Index line) {
+    list = list || text.find_first_not_of("0123456789 ") == std::string_view::npos;
+    while (!text.empty()) {
+      const std::string_view word = text.substr(0, list ? text.find_first_of(" \t,;") : text.size());
+      text.remove_prefix(std::min(text.size(), word.size() + 1));
+      if (!word.empty()) read_node(word, line);
+    }
+  }
+
+  void read_node(std::string_view word, Index line) {
+    if (only_digits(word)) {
+      word.remove_prefix(std::min(word.size() - 1, word.find_first_not_of('0')));
+    }
+    const auto [entry, fresh] = places_.try_emplace(std::string(word), names_.size());
+    graph_.members.push_back(entry->second);
+    if (fresh) names_.emplace_back(word);
+    if (only_digits(word)) return;
+    if (words_++ == 0) first_word_ = fmt::format("line {} has {}", line, cited(word));
+    if (!fresh) return;
+    require(!resembles_number(word),
+            "line {} has {}, but a node is a name or a whole number; for weights, start the file "
+            "with a header such as source,target,weight; if it is no edge list, {}",
+            line, cited(word), not_edges);
+  }
+
+  /// Whether a headerless list's last column has far fewer values than the others, and not as the
+  /// largest node of each edge.
+  [[nodiscard]] bool ends_in_counts() const {
+    const Index edges = std::ssize(graph_.ends);
+    const Index width = graph_.ends[0];
+    if (!roles_.empty() || width < 3 || edges < 30 || graph_.ends.back() != edges * width) return false;
+    std::set<std::uint32_t> last;
+    std::set<std::uint32_t> before;
+    for (Index edge = 0; edge < std::min<Index>(edges, 100'000); ++edge) {
+      last.insert(graph_.members[((edge + 1) * width) - 1]);
+      before.insert(graph_.members[((edge + 1) * width) - 2]);
+    }
+    return 3 * last.size() < before.size() &&
+           std::ranges::all_of(last, [&](std::uint32_t node) {
+             return only_digits(names_[node]) && names_[node].size() <= 3;
+           }) &&
+           std::ranges::any_of(last, [&](std::uint32_t node) { return names_[node] == "1"; });
+  }
+
+  void check_not_a_table() const {
+    const Index members = std::ssize(graph_.members);
+    require(words_ == 0 || 4 * words_ > 3 * members,
+            "{} among nodes that are numbers; a header must name its columns as in count,nodes or "
+            "node1,node2,weight, and other text must follow a #; if it is no edge list, {}",
+            first_word_, not_edges);
+    require(4 * repeating_ <= std::ssize(graph_.ends),
+            "{} of its {} lines repeat a node, so it looks like a table of numbers; {}", repeating_,
+            graph_.ends.size(), not_edges);
+    require(!ends_in_counts(),
+            "its last column could be nodes or counts; add a header such as node1,node2,count or "
+            "node1,node2,node3");
+  }
+
+  /// The file's own numbers serve unless they are too large to be positions in a list.
+  void number_nodes() {
+    constexpr std::size_t most_digits = 9;
+    const auto small = [](const std::string& name) { return name.size() <= most_digits; };
+    if (words_ > 0 || !std::ranges::all_of(names_, small)) {
+      graph_.nodes = std::ssize(names_);
+      for (const std::string& name : names_) input_.node_names.push_back(valid_utf8(name));
+      input_.remarks.emplace_back("nodes are numbered from 0 as they first appear");
+      if (roles_.empty() && words_ > 0) input_.remarks.emplace_back("no line was taken for a header");
+      return;
+    }
+    std::vector<std::uint32_t> numbers(names_.size());
+    for (std::size_t node = 0; node < names_.size(); ++node) {
+      std::from_chars(names_[node].data(), names_[node].data() + names_[node].size(), numbers[node]);
+      graph_.nodes = std::max(graph_.nodes, Index{numbers[node]} + 1);
+    }
+    for (std::uint32_t& node : graph_.members) node = numbers[node];
+  }
+
+  RecoverInput input_;
+  Hypergraph graph_;
+  std::vector<EdgeColumn> roles_;  ///< Empty without a header.
+  std::unordered_map<std::string, std::uint32_t> places_;
+  std::vector<std::string> names_;
+  std::vector<std::uint32_t> edge_;
+  Index words_ = 0;  ///< Members that are not whole numbers.
+  std::string first_word_;
+  Index repeating_ = 0;
+};
+
+}  // namespace
+
+RecoverInput parse_edge_list(std::string_view text) { return EdgeListParser().parse(text); }
+
+}  // namespace planted
