@@ -4,12 +4,15 @@ include(GoogleTest)
 add_executable(planted_tests
   cli/cluster_test.cpp
   cli/recover_test.cpp
+  cli/simulate_hypergraph_test.cpp
   cli/sos_test.cpp
   cluster/cluster_test.cpp
   cluster/predict_test.cpp
   cluster/simulate_mixture_test.cpp
   cluster/sos_methods_test.cpp
+  coordinate/coordinates_test.cpp
   core/random_test.cpp
+  io/coordinate_files_test.cpp
   io/documents_test.cpp
   io/npy_test.cpp
   io/tables_test.cpp

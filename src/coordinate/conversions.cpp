@@ -25,7 +25,8 @@ bool every_entry(const CoordinateTensor& tensor, const Test& test) {
 }
 
 bool repeats_an_index(Coordinates indices) {
-  return std::ranges::any_of(indices, [&](auto index) { return std::ranges::count(indices, index) > 1; });
+  return std::ranges::any_of(indices,
+                             [&](auto index) { return std::ranges::count(indices, index) > 1; });
 }
 
 /// Moves ascending distinct indices below `size` to the next such. False after the last.
@@ -104,7 +105,8 @@ Tensor expand(const CoordinateTensor& tensor) {
 
 bool is_triangular(const CoordinateTensor& tensor) {
   const auto sorted_by = [&](auto order) {
-    return every_entry(tensor, [&](Coordinates cell) { return std::ranges::is_sorted(cell, order); });
+    return every_entry(tensor,
+                       [&](Coordinates cell) { return std::ranges::is_sorted(cell, order); });
   };
   return (sorted_by(std::less()) || sorted_by(std::greater())) &&
          !every_entry(tensor, repeats_an_index);
@@ -119,7 +121,8 @@ bool lists_every_order(const CoordinateTensor& tensor) {
     for (std::size_t mode = 0; mode < indices.size(); ++mode) {
       const std::array places{mode, mode < 2 ? 1 - mode : mode,
                               mode + 1 < indices.size() ? mode + 1 : 0};
-      for (int way = 0; way < 3; ++way) hashes[way] = scatter_bits(hashes[way] + indices[places[way]]);
+      for (int way = 0; way < 3; ++way)
+        hashes[way] = scatter_bits(hashes[way] + indices[places[way]]);
     }
     for (int way = 0; way < 3; ++way) sums[way] += hashes[way];
     return true;

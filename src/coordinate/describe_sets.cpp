@@ -47,7 +47,8 @@ void for_each_within(const EdgeSet& edges, int layer, std::span<const Factor> fa
 double spike_overlap(const Spike& first, const Spike& second, int order, int skipped = no_mode) {
   double product = 1;
   for (int mode = 0; mode < order; ++mode) {
-    if (mode != skipped) product *= dot(factor_of(first.modes, mode), factor_of(second.modes, mode));
+    if (mode != skipped)
+      product *= dot(factor_of(first.modes, mode), factor_of(second.modes, mode));
   }
   return product;
 }
@@ -173,8 +174,8 @@ class JointFit {
     std::vector<double> values(components.size());
     for (std::size_t at = 0; at < components.size(); ++at) {
       const std::vector<double> slope = contract(at, components[at].modes, 0);
-      values[at] =
-          std::inner_product(slope.begin(), slope.end(), components[at].modes[0].weights.begin(), 0.);
+      values[at] = std::inner_product(slope.begin(), slope.end(),
+                                      components[at].modes[0].weights.begin(), 0.);
       for (const Component& other : std::span(components).first(at + 1)) {
         overlaps[at].push_back(spike_overlap(components[at], other, order_));
       }
@@ -206,7 +207,8 @@ std::vector<Index> indices_of(const EdgeSet& edges, std::span<const Node> nodes,
   indices.erase(std::ranges::unique(indices).begin(), indices.end());
   const Index found = std::ssize(indices);
   for (Index index = 0; std::ssize(indices) < count; ++index) {
-    if (!std::binary_search(indices.begin(), indices.begin() + found, index)) indices.push_back(index);
+    if (!std::binary_search(indices.begin(), indices.begin() + found, index))
+      indices.push_back(index);
   }
   std::inplace_merge(indices.begin(), indices.begin() + found, indices.end());
   return indices;

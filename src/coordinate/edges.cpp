@@ -159,10 +159,9 @@ void check_hypergraph(const Hypergraph& hypergraph) {
   require(hypergraph.nodes >= 1 && hypergraph.nodes <= largest_side,
           "the hypergraph has {} nodes; it must have from 1 to 2^32", hypergraph.nodes);
   require(!ends.empty(), "the hypergraph has no edges");
-  require(ends[0] >= 0 && std::ranges::is_sorted(ends) &&
-              ends.back() == std::ssize(hypergraph.members),
-          "the ends of the edges must ascend to the number of members, {}",
-          hypergraph.members.size());
+  require(
+      ends[0] >= 0 && std::ranges::is_sorted(ends) && ends.back() == std::ssize(hypergraph.members),
+      "the ends of the edges must ascend to the number of members, {}", hypergraph.members.size());
   require(ends.back() <= most_members, "the edges have more than {} members", most_members);
   require(hypergraph.weights.empty() || hypergraph.weights.size() == ends.size(),
           "there are {} weights for {} edges", hypergraph.weights.size(), ends.size());

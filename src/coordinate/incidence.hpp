@@ -46,8 +46,9 @@ void for_each_other(const EdgeSet& edges, Node node, const EdgeLink& link, int l
   }
 }
 
-/// The edges less the faces of larger ones, which only repeat those; nothing if all have one size. An edge is a face of a larger
-/// one that holds it, if most subsets of its size within that one are edges too.
+/// The edges less the faces of larger ones, which only repeat those; nothing if all have one size.
+/// An edge is a face of a larger one that holds it, if most subsets of its size within that one are
+/// edges too.
 std::optional<EdgeSet> without_faces(const EdgeSet& edges, Monitor& monitor);
 
 }  // namespace planted

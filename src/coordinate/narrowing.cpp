@@ -64,8 +64,8 @@ class Narrowing {
  private:
   [[nodiscard]] float pull_on(Node node) const {
     double sum = 0;
-    const bool plain = edges_->layer_count() == 1 && edges_->layers[0].size <= 3 &&
-                       !background_->has_values();
+    const bool plain =
+        edges_->layer_count() == 1 && edges_->layers[0].size <= 3 && !background_->has_values();
     for (const EdgeLink& link : background_->incidence().links(node)) {
       float product = weights_[link.first] * (link.second == node ? 1 : weights_[link.second]);
       if (product == 0 || background_->hidden(link.edge)) continue;
@@ -87,7 +87,8 @@ class Narrowing {
     const double others =
         edges_->modes() > 1 ? 0 : (1.0 * edges_->members.size() / edges_->edge_count()) - 1;
     const auto exposure = [&](Node node) {
-      return degrees_[node] * std::max(0.0, 1 - (others * degrees_[node] * weights_[node] / volume));
+      return degrees_[node] *
+             std::max(0.0, 1 - (others * degrees_[node] * weights_[node] / volume));
     };
     double pulled = 0;
     double exposed = 1e-30;

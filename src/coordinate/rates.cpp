@@ -119,7 +119,8 @@ class LayerFit {
     // What all nodes lack is shared among the nodes of an edge. The first round sets only that.
     double largest = first ? 1 : 0;
     for (std::size_t at = 0; at < classes.size(); ++at) {
-      classes[at].log_rate += (mean / arity_) + (first ? 0 : std::clamp(errors[at] - mean, -1., 1.));
+      classes[at].log_rate +=
+          (mean / arity_) + (first ? 0 : std::clamp(errors[at] - mean, -1., 1.));
       largest = std::max(largest, std::abs(errors[at]));
     }
     return largest;

@@ -102,7 +102,8 @@ void scale_slices(const Shape& shape, std::span<const Index> modes, EdgeSet& edg
       }
       for (Edge edge = 0; edge < edges.edge_count(); ++edge) {
         const double share = std::max(std::abs(edges.values[edge]) / length(edge), 1e-300);
-        edges.values[edge] = std::copysign(share * std::sqrt(cells / shape[mode]), edges.values[edge]);
+        edges.values[edge] =
+            std::copysign(share * std::sqrt(cells / shape[mode]), edges.values[edge]);
       }
     }
   }
@@ -150,9 +151,10 @@ void settle_model(bool mirrored, RecoverResult& result) {
   settle_sizes(symmetric ? Shape{shape[0]} : shape, options.k);
   require(options.sign != Sign::negative || (symmetric && shape.size() % 2 == 0),
           "only the symmetric model at even order has negative strengths");
-  require(!mirrored || std::ranges::all_of(options.k, [&](Index size) {
-            return size == options.k[0] && size >= std::ssize(shape);
-          }),
+  require(!mirrored ||
+              std::ranges::all_of(
+                  options.k,
+                  [&](Index size) { return size == options.k[0] && size >= std::ssize(shape); }),
           "the tensor is symmetric, so k must be the same in every mode, and at least {}",
           shape.size());
 }
@@ -170,8 +172,8 @@ void recover_blocks(const CoordinateTensor& tensor, Monitor& monitor, RecoverRes
   EdgeSet& searched = folded ? *folded : entries;
 
   const bool symmetric = options.model == Model::symmetric;
-  const bool upwards = symmetric ? !options.nonnegative.empty()
-                                 : options.nonnegative.size() == tensor.shape.size();
+  const bool upwards =
+      symmetric ? !options.nonnegative.empty() : options.nonnegative.size() == tensor.shape.size();
   const SetRule rule{.sizes = sizes_to_seek(searched, result),
                      .values = upwards ? ValueRule::higher : ValueRule::any};
   const auto sets = find_sets(searched, rule, symmetric && !mirrored, monitor, result);

@@ -148,7 +148,8 @@ class MeetingCounter {
 double affordable_share(const Background& background, Index busiest, double work) {
   double steps = 1;
   for (Node node = 0; node < background.edges().node_count(); ++node) {
-    const auto pairs = static_cast<double>(pairs_and_larger(background.incidence(), node)[0].size());
+    const auto pairs =
+        static_cast<double>(pairs_and_larger(background.incidence(), node)[0].size());
     if (background.incidence().degree(node) <= busiest) steps += pairs * pairs;
   }
   return std::min(1.0, work / steps / (background.has_values() ? 2 : 1));

@@ -201,7 +201,8 @@ std::vector<Node> densest_part(NodeSet& set) {
     double least = std::numeric_limits<double>::infinity();
     for (int mode = 0; mode < edges.modes(); ++mode) {
       const double loss = set.evidence() - set.evidence_after(*set.best_move(mode, true));
-      if (loss * set.size(mode) < least) std::tie(weakest, least) = std::pair(mode, loss * set.size(mode));
+      if (loss * set.size(mode) < least)
+        std::tie(weakest, least) = std::pair(mode, loss * set.size(mode));
     }
     resize_mode(set, weakest, set.size(weakest) - 1 - (set.size(weakest) / 32));
     const double excess = block_evidence(background, set.totals()) - (per_cell * cells());

@@ -26,11 +26,12 @@ std::vector<Node> tie_modes(const Background& background, std::span<const Node> 
   std::vector<std::pair<std::uint32_t, Index>> ranked(counts.begin(), counts.end());
   std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return -entry.second; });
   const Index wanted = background.wanted_size(0);
-  ranked.resize(std::min<Index>(std::ssize(ranked),
-                                wanted > 0 ? wanted : std::ssize(nodes) / edges.modes()));
+  ranked.resize(
+      std::min<Index>(std::ssize(ranked), wanted > 0 ? wanted : std::ssize(nodes) / edges.modes()));
   std::vector<Node> tied;
   for (int mode = 0; mode < edges.modes(); ++mode) {
-    const auto labels = std::span(edges.labels).subspan(edges.mode_starts[mode], edges.mode_size(mode));
+    const auto labels =
+        std::span(edges.labels).subspan(edges.mode_starts[mode], edges.mode_size(mode));
     for (const auto& [label, count] : ranked) {
       const auto found = std::ranges::lower_bound(labels, label);
       if (found != labels.end() && *found == label) tied.push_back(&*found - edges.labels.data());
@@ -131,7 +132,8 @@ class SetLister {
       background.refit();
     }
     if (monitor_->status() != Status::done) ending = Ending::stopped;
-    std::ranges::stable_sort(sets, {}, [](const TestedSet& set) { return set.significance.log_p_value; });
+    std::ranges::stable_sort(sets, {},
+                             [](const TestedSet& set) { return set.significance.log_p_value; });
     return sets;
   }
 

@@ -19,7 +19,8 @@ void rewire_layer(EdgeSet& edges, int layer, RandomStream& random, Monitor& moni
   const EdgeLayer& within = edges.layers[layer];
   const Index count = within.end - within.first;
   const auto nodes_of = [&](Index place) {
-    return std::span(edges.members).subspan(within.first_place + (place * within.size), within.size);
+    return std::span(edges.members)
+        .subspan(within.first_place + (place * within.size), within.size);
   };
   tsl::robin_set<std::uint64_t> present(2 * count);
   for (Index place = 0; place < count; ++place) present.insert(edge_hash(nodes_of(place)));

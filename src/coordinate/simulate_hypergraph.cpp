@@ -25,7 +25,8 @@ class EdgeSampler {
   EdgeSampler(std::span<const double> rates, int order, RandomStream& random, Monitor& monitor)
       : rates_(rates), order_(order), random_(&random), monitor_(&monitor) {
     for (Index node = 0; node < std::ssize(rates); ++node) {
-      if (node == 0 || rates[node] < rates[class_starts_.back()] / 1.5) class_starts_.push_back(node);
+      if (node == 0 || rates[node] < rates[class_starts_.back()] / 1.5)
+        class_starts_.push_back(node);
     }
     class_starts_.push_back(std::ssize(rates));
   }
@@ -69,7 +70,8 @@ class EdgeSampler {
         chance *= rates_[nodes[slot]];
         ascends &= slot == 0 || nodes[slot] > nodes[slot - 1];
       }
-      if (ascends && random_->uniform() * ceiling < chance) (*visit_)(std::span(nodes).first(order_));
+      if (ascends && random_->uniform() * ceiling < chance)
+        (*visit_)(std::span(nodes).first(order_));
     }
   }
 
@@ -105,12 +107,14 @@ void settle_simulation(SimulateHypergraphOptions& options) {
   require(options.order >= min_order && options.order <= max_order,
           "order is {}; it must be from {} to {}", options.order, min_order, max_order);
   require(options.n >= options.order && options.n <= most_nodes,
-          "n is {}; it must be between the order, {}, and {}", options.n, options.order, most_nodes);
+          "n is {}; it must be between the order, {}, and {}", options.n, options.order,
+          most_nodes);
   require(options.k == 0 || (options.k >= options.order && options.k <= options.n),
           "k is {}; it must be 0, or between the order, {}, and n, {}", options.k, options.order,
           options.n);
   if (!options.density) {
-    options.density = std::min(0.1, default_degree / subset_count(options.n - 1, options.order - 1));
+    options.density =
+        std::min(0.1, default_degree / subset_count(options.n - 1, options.order - 1));
   }
   require(*options.density >= 0 && *options.density <= 1, "density is {}; it must be from 0 to 1",
           *options.density);
@@ -213,7 +217,8 @@ void draw_hypergraph(SimulatedHypergraph& simulated, Monitor& monitor) {
 
 SimulatedHypergraph simulate_hypergraph(const SimulateHypergraphOptions& options) {
   Monitor monitor(options.control);
-  SimulatedHypergraph simulated{.hypergraph = {.nodes = options.n}, .truth = {}, .settings = options};
+  SimulatedHypergraph simulated{
+      .hypergraph = {.nodes = options.n}, .truth = {}, .settings = options};
   settle_simulation(simulated.settings);
   simulated.truth.shape.assign(options.order, options.n);
   with_threads(options.control.threads, [&] {

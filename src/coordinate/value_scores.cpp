@@ -22,8 +22,8 @@ void parallel_edges(const EdgeSet& edges, const Visit& visit) {
 }
 
 /// Subtracts an effect of each node. One with few edges keeps part of its own, which is mostly
-/// chance.
-void remove_node_effects(const EdgeSet& edges, std::vector<float>& entries) {
+/// chance. Returns the fall in the sum of squares.
+double remove_node_effects(const EdgeSet& edges, std::vector<float>& entries) {
   constexpr double prior_edges = 2;
   std::vector<std::array<double, 2>> sums(edges.node_count());
 
@@ -56,6 +56,7 @@ void remove_node_effects(const EdgeSet& edges, std::vector<float>& entries) {
   for (std::size_t edge = 0; edge < entries.size(); ++edge) {
     entries[edge] -= static_cast<float>(mean + (step * fitted[edge]));
   }
+  return step * along;
 }
 
 /// Edges in one stratum have nearly the same odds.
@@ -129,12 +130,30 @@ std::vector<float> rank_scores(const EdgeSet& edges, std::span<const std::uint8_
   return keys;
 }
 
-/// Logarithms of the magnitudes, less the slices' scales. Values with many ties, such as counts, are
-/// left alone, since a scale would break the ties by slice.
-std::vector<float> log_magnitudes(const EdgeSet& edges) {
+/// Values of both signs, as ranks less the slices' levels, if their signs show that slices differ
+/// in level. Otherwise nothing: levels fitted to chance would swamp the slices of small scale.
+std::vector<double> without_levels(const EdgeSet& edges, std::span<const std::uint8_t> strata) {
+  std::vector<float> keys(edges.edge_count());
+  std::ranges::transform(edges.values, keys.begin(),
+                         [](double value) { return value > 0 ? 1 : -1; });
+  // By chance, each node's effect explains about 1.
+  const auto nodes = static_cast<double>(edges.node_count());
+  if (remove_node_effects(edges, keys) < nodes + (4 * std::sqrt(2 * nodes))) return {};
+  const double unit = std::abs(edges.values[edges.values.size() / 2]);
+  std::ranges::transform(edges.values, keys.begin(), [&](double value) {
+    return std::asinh(std::clamp(value / unit, -1e300, 1e300));
+  });
+  keys = rank_scores(edges, strata, std::move(keys));
+  remove_node_effects(edges, keys);
+  return {keys.begin(), keys.end()};
+}
+
+/// Logarithms of the magnitudes, less the slices' scales. Values with many ties, such as counts,
+/// are left alone, since a scale would break the ties by slice.
+std::vector<float> log_magnitudes(const EdgeSet& edges, std::span<const double> values) {
   std::vector<float> logs(edges.edge_count());
   parallel_edges(edges, [&](Index edge, std::span<const Node> /*nodes*/) {
-    logs[edge] = std::log(std::abs(edges.values[edge]));
+    logs[edge] = values[edge] == 0 ? 0 : std::log(std::abs(values[edge]));
   });
   const auto cuts = level_cuts(logs);
   const auto middle = std::span(cuts).subspan(level_count * 3 / 8, level_count / 4);
@@ -151,7 +170,11 @@ std::vector<ValueScore> score_values(const EdgeSet& edges, std::span<const float
   const auto [least, most] = std::ranges::minmax(edges.values);
   if (least == most) return {};
   const auto strata = stratify(edges, log_rates);
-  std::vector<float> keys = log_magnitudes(edges);
+  const bool mixed = least < 0 && most > 0;
+  const std::vector<double> levelled =
+      mixed ? without_levels(edges, strata) : std::vector<double>();
+  const std::vector<double>& values = levelled.empty() ? edges.values : levelled;
+  std::vector<float> keys = log_magnitudes(edges, values);
   std::vector<ValueScore> scores(keys.size());
   const auto fill = [&](int channel) {
     monitor.throw_if_cancelled();
@@ -159,10 +182,10 @@ std::vector<ValueScore> score_values(const EdgeSet& edges, std::span<const float
     for (std::size_t edge = 0; edge < ranked.size(); ++edge) scores[edge][channel] = ranked[edge];
   };
   if (rule == ValueRule::any) fill(0);
-  if (rule == ValueRule::any && (least > 0 || most < 0)) return scores;
+  if (rule == ValueRule::any && !mixed) return scores;
   const float floor = std::ranges::min(keys) - 1;
   for (std::size_t edge = 0; edge < keys.size(); ++edge) {
-    keys[edge] = edges.values[edge] > 0 ? keys[edge] - floor : floor - keys[edge];
+    keys[edge] = values[edge] > 0 ? keys[edge] - floor : floor - keys[edge];
   }
   fill(rule == ValueRule::any ? 1 : 0);
   return scores;

@@ -58,7 +58,8 @@ RecoverInput read_recover_input(const std::filesystem::path& path, int threads) 
 }
 
 RecoverResult recover(const RecoverInput& input, const RecoverOptions& options) {
-  if (const auto* listed = std::get_if<CoordinateTensor>(&input.data)) return recover(*listed, options);
+  if (const auto* listed = std::get_if<CoordinateTensor>(&input.data))
+    return recover(*listed, options);
   if (const auto* edges = std::get_if<Hypergraph>(&input.data)) return recover(*edges, options);
   const TensorView& dense = std::get<Tensor>(input.data).view;
   if (options.model == Model::hypergraph) return recover(to_hypergraph(dense), options);

@@ -79,9 +79,10 @@ class EdgeListParser {
     require(count(EdgeColumn::weight) <= 1, "line {} names two columns of weights", row.line);
     for (Index cell = 0; cell < row.filled(); ++cell) {
       if (roles[cell] != EdgeColumn::other) continue;
-      require(!is_one_of(trimmed(row[cell]), {"value", "values", "val"}),
-              "line {} names a column of values; call it weight if each line is an edge, or else {}",
-              row.line, not_edges);
+      require(
+          !is_one_of(trimmed(row[cell]), {"value", "values", "val"}),
+          "line {} names a column of values; call it weight if each line is an edge, or else {}",
+          row.line, not_edges);
       input_.remarks.push_back(fmt::format("the column {} is not used", cited(row[cell])));
     }
     roles_ = std::move(roles);
@@ -115,7 +116,8 @@ class EdgeListParser {
   void read_nodes(std::string_view text, bool list, Index line) {
     list = list || text.find_first_not_of("0123456789 ") == std::string_view::npos;
     while (!text.empty()) {
-      const std::string_view word = text.substr(0, list ? text.find_first_of(" \t,;") : text.size());
+      const std::string_view word =
+          text.substr(0, list ? text.find_first_of(" \t,;") : text.size());
       text.remove_prefix(std::min(text.size(), word.size() + 1));
       if (!word.empty()) read_node(word, line);
     }
@@ -142,7 +144,8 @@ class EdgeListParser {
   [[nodiscard]] bool ends_in_counts() const {
     const Index edges = std::ssize(graph_.ends);
     const Index width = graph_.ends[0];
-    if (!roles_.empty() || width < 3 || edges < 30 || graph_.ends.back() != edges * width) return false;
+    if (!roles_.empty() || width < 3 || edges < 30 || graph_.ends.back() != edges * width)
+      return false;
     std::set<std::uint32_t> last;
     std::set<std::uint32_t> before;
     for (Index edge = 0; edge < std::min<Index>(edges, 100'000); ++edge) {
@@ -150,9 +153,11 @@ class EdgeListParser {
       before.insert(graph_.members[((edge + 1) * width) - 2]);
     }
     return 3 * last.size() < before.size() &&
-           std::ranges::all_of(last, [&](std::uint32_t node) {
-             return only_digits(names_[node]) && names_[node].size() <= 3;
-           }) &&
+           std::ranges::all_of(
+               last,
+               [&](std::uint32_t node) {
+                 return only_digits(names_[node]) && names_[node].size() <= 3;
+               }) &&
            std::ranges::any_of(last, [&](std::uint32_t node) { return names_[node] == "1"; });
   }
 
@@ -178,12 +183,14 @@ class EdgeListParser {
       graph_.nodes = std::ssize(names_);
       for (const std::string& name : names_) input_.node_names.push_back(valid_utf8(name));
       input_.remarks.emplace_back("nodes are numbered from 0 as they first appear");
-      if (roles_.empty() && words_ > 0) input_.remarks.emplace_back("no line was taken for a header");
+      if (roles_.empty() && words_ > 0)
+        input_.remarks.emplace_back("no line was taken for a header");
       return;
     }
     std::vector<std::uint32_t> numbers(names_.size());
     for (std::size_t node = 0; node < names_.size(); ++node) {
-      std::from_chars(names_[node].data(), names_[node].data() + names_[node].size(), numbers[node]);
+      std::from_chars(names_[node].data(), names_[node].data() + names_[node].size(),
+                      numbers[node]);
       graph_.nodes = std::max(graph_.nodes, Index{numbers[node]} + 1);
     }
     for (std::uint32_t& node : graph_.members) node = numbers[node];

@@ -1,5 +1,5 @@
-// FROSTT's .tns: a line per entry, of its indices and then its value. Tensor Toolbox puts a keyword,
-// the order and the shape first, and for `sptensor` the number of entries.
+// FROSTT's .tns: a line per entry, of its indices and then its value. Tensor Toolbox puts a
+// keyword, the order and the shape first, and for `sptensor` the number of entries.
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
@@ -78,7 +78,8 @@ CoordinateTensor parse_entries(NumberLines lines, std::size_t order) {
       lines.fail(fmt::format("has {} numbers, but an entry has {} indices and a value",
                              numbers.size(), order));
     }
-    for (const double index : numbers.first(order)) part.indices.push_back(lines.whole_number(index));
+    for (const double index : numbers.first(order))
+      part.indices.push_back(lines.whole_number(index));
     if (std::isinf(numbers.back())) lines.fail("has an infinite value");
     part.values.push_back(numbers.back());
   }
@@ -130,7 +131,8 @@ RecoverInput from_zero(CoordinateTensor tensor, const Shape& declared) {
   }
   if (!declared.empty()) {
     require(std::ranges::equal(shape, declared, std::less_equal()),
-            "its entries span {}, but it declares the shape {}", describe(shape), describe(declared));
+            "its entries span {}, but it declares the shape {}", describe(shape),
+            describe(declared));
     shape = declared;
   } else if (lists_subsets(tensor)) {
     std::ranges::fill(shape, Index{shape.back()});
