@@ -29,6 +29,10 @@ class Narrowing {
       }
     }
     pulls_ = degrees_;
+    // Where edges are very rare their places tell far more than their values, which are slow to
+    // get.
+    visits_edges_ = edges_->layer_count() > 1 || edges_->layers[0].size > 3 ||
+                    (background.has_values() && presence_[0] < 0.999F);
   }
 
   /// Each node's sum, over its edges, of the product of the other nodes' weights.
@@ -64,17 +68,14 @@ class Narrowing {
  private:
   [[nodiscard]] float pull_on(Node node) const {
     double sum = 0;
-    const bool plain =
-        edges_->layer_count() == 1 && edges_->layers[0].size <= 3 && !background_->has_values();
     for (const EdgeLink& link : background_->incidence().links(node)) {
       float product = weights_[link.first] * (link.second == node ? 1 : weights_[link.second]);
-      if (product == 0 || background_->hidden(link.edge)) continue;
-      if (!plain) {
+      if (visits_edges_ && product != 0) {
         const int layer = edges_->layer_of(link.edge);
         product = presence_[layer] + background_->score(link.edge)[0];
         for_each_other(*edges_, node, link, layer, [&](Node other) { product *= weights_[other]; });
       }
-      sum += product;
+      sum += background_->hidden(link.edge) ? 0 : product;
     }
     return static_cast<float>(sum);
   }
@@ -104,6 +105,7 @@ class Narrowing {
 
   const Background* background_;
   const EdgeSet* edges_;
+  bool visits_edges_ = false;  ///< Otherwise the links say enough.
   std::vector<float> presence_;
   std::vector<float> degrees_;
   std::vector<float> weights_;

@@ -156,6 +156,10 @@ FoundSet SetFinder::separate(FoundSet whole) {
     background_->show(taken);
     return found;
   };
+  const auto cells = [&](std::span<const Node> nodes) {
+    own_set().assign(nodes);
+    return own_set().totals().cells(background_->edges(), 0);
+  };
   while (!monitor_->should_stop()) {
     own_set().assign(whole.nodes);
     const std::vector<Node> part = densest_part(own_set());
@@ -166,6 +170,11 @@ FoundSet SetFinder::separate(FoundSet whole) {
     if (first.nodes.size() >= whole.nodes.size()) break;
     const FoundSet second = polish_beside(rest.nodes, first.nodes);
     if (first.evidence <= 0 || first.evidence + second.evidence <= whole.evidence) break;
+    // Two parts that tile the whole are one block, whose values differ in sign or size.
+    std::vector<Node> shared;
+    std::ranges::set_intersection(first.nodes, second.nodes, std::back_inserter(shared));
+    const double covered = cells(first.nodes) + cells(second.nodes) - cells(shared);
+    if (covered > 0.9 * cells(whole.nodes)) break;
     leads_.push_back({second, Stage::stale});
     whole = std::move(first);
   }

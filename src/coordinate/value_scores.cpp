@@ -12,6 +12,7 @@ namespace {
 
 constexpr int level_count = 64;
 constexpr int stratum_count = 256;
+constexpr std::uint8_t unscored = stratum_count - 1;
 
 /// Calls visit(edge, nodes) for every edge, on several threads.
 template <class Visit>
@@ -69,8 +70,15 @@ std::vector<std::uint8_t> stratify(const EdgeSet& edges, std::span<const float> 
     double log_odds = 0;
     for (const Index node : nodes) log_odds += log_rates[(node * edges.layer_count()) + layer];
     strata[edge] =
-        static_cast<std::uint8_t>(std::clamp((highest - log_odds) / width, 0., stratum_count - 1.));
+        static_cast<std::uint8_t>(std::clamp((highest - log_odds) / width, 0., unscored - 1.));
   });
+  // Among hubs nearly every cell has an edge, and the odds no longer say how high a count should
+  // be.
+  std::vector<std::uint8_t> sorted = strata;
+  const auto middle = sorted.begin() + (std::ssize(sorted) / 2);
+  std::ranges::nth_element(sorted, middle);
+  const double saturated = std::min(highest / width, *middle - (1 / width));
+  std::ranges::replace_if(strata, [&](int stratum) { return stratum < saturated; }, unscored);
   return strata;
 }
 
@@ -179,7 +187,9 @@ std::vector<ValueScore> score_values(const EdgeSet& edges, std::span<const float
   const auto fill = [&](int channel) {
     monitor.throw_if_cancelled();
     const std::vector<float> ranked = rank_scores(edges, strata, keys);
-    for (std::size_t edge = 0; edge < ranked.size(); ++edge) scores[edge][channel] = ranked[edge];
+    for (std::size_t edge = 0; edge < ranked.size(); ++edge) {
+      if (strata[edge] != unscored) scores[edge][channel] = ranked[edge];
+    }
   };
   if (rule == ValueRule::any) fill(0);
   if (rule == ValueRule::any && !mixed) return scores;

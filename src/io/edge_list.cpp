@@ -30,7 +30,10 @@ EdgeColumn role_of(std::string_view name) {
   return node ? EdgeColumn::node : EdgeColumn::other;
 }
 
+/// A spreadsheet's errors start with # too.
 bool is_comment(std::string_view line) {
+  const std::string_view word = line.substr(0, line.find_first_of(" \t,;|\r\n"));
+  if (is_one_of(word, {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"})) return false;
   return trimmed(line).starts_with('#') || trimmed(line).starts_with('%');
 }
 
@@ -63,7 +66,7 @@ class EdgeListParser {
       if (!std::exchange(first, false) || !read_header(*row)) read_edge(*row);
     }
     reader.require_closed();
-    require(!graph_.ends.empty(), "it has no edges");
+    require(!graph_.members.empty(), "it has no edges");
     check_not_a_table();
     number_nodes();
     input_.data = std::move(graph_);
@@ -124,6 +127,12 @@ class EdgeListParser {
   }
 
   void read_node(std::string_view word, Index line) {
+    std::string plain;
+    if (!only_digits(word) && only_digits(word.substr(0, 1))) {
+      // NumPy and pandas write whole numbers as 3.0 or 3.000e+00.
+      const double value = parse_cell(word, {}).value_or(0.5);
+      if (value == std::floor(value) && value < 0x1p53) word = plain = fmt::format("{:.0f}", value);
+    }
     if (only_digits(word)) {
       word.remove_prefix(std::min(word.size() - 1, word.find_first_not_of('0')));
     }

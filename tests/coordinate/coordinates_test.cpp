@@ -157,13 +157,15 @@ TEST(CoordinateTensors, FitSignedBlocksOnHugeSides) {
   CoordinateTensor tensor = scattered_entries({4'000'000'000, 300, 200}, 5000, 1, 1);
   add_cube(tensor, {3'000'000'000, 10, 20}, 40);
   add_cube(tensor, {7, 13, 23}, 20);
+  const double squares = std::inner_product(tensor.values.begin() + 1, tensor.values.end(),
+                                            tensor.values.begin() + 1, 0.0);
   tensor.values[0] = std::nan("");
   for (const Members& k : {Members{}, Members{6}, Members{6, all_indices, 6}}) {
     const RecoverResult result = recover(tensor, {.k = k});
     ASSERT_THAT(node_sets(result), UnorderedElementsAre(run_of(3'000'000'000, 6), run_of(7, 6)));
-    const Component& strong = std::ranges::max(result.components, {}, &Component::strength);
+    const Component strong = std::ranges::max(result.components, {}, &Component::strength);
     EXPECT_NEAR(strong.strength, 40 * std::sqrt(216), 1e-6);
-    EXPECT_NEAR(strong.variance_share, 0.7, 0.1);
+    EXPECT_NEAR(strong.variance_share, 40 * 40 * 216 / squares, 1e-6);
     EXPECT_EQ(strong.modes[1].support, k.size() == 3 ? run_of(0, 300) : run_of(10, 6));
     EXPECT_EQ(result.missing, 1);
   }

@@ -31,7 +31,7 @@ TEST(CoordinateFiles, ReadEveryDialectOfTns) {
 }
 
 TEST(CoordinateFiles, ReadEveryDialectOfEdges) {
-  for (const char* text : {"1 2 7\n2 4\n",
+  for (const char* text : {"1 2 7\n2 4\n", "1.0,2.0,7.000e+00\n2.0,4.0,\n",
                            "\xEF\xBB\xBF"
                            "1,2,7\r\n2,4,\r\n",
                            "# note\n1\t2\t7\n\n2\t4", "count,nodes\n1,\"1 2 7\"\n1,2 4\n",
