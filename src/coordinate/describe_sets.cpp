@@ -162,7 +162,7 @@ class JointFit {
       for (Factor& factor : factors) {
         for (double& weight : factor.weights) weight = number > 0 && signs ? random.sign() : 1;
       }
-      Spike spike = climb_from(at, factors);
+      const Spike spike = climb_from(at, factors);
       if (!best || problem.merit(spike.strength) > problem.merit(best->strength)) best = spike;
     }
     static_cast<Spike&>((*components_)[at]) = *best;
@@ -210,7 +210,7 @@ std::vector<Index> indices_of(const EdgeSet& edges, std::span<const Node> nodes,
     if (!std::binary_search(indices.begin(), indices.begin() + found, index))
       indices.push_back(index);
   }
-  std::inplace_merge(indices.begin(), indices.begin() + found, indices.end());
+  std::ranges::inplace_merge(indices, indices.begin() + found);
   return indices;
 }
 

@@ -7,7 +7,9 @@ namespace planted {
 namespace {
 
 // In units of one link scanned.
-constexpr double work_per_edge = 8;
+constexpr double work_per_cached_edge = 8;
+constexpr double work_per_distant_edge = 24;
+constexpr Index most_cached_edges = 1U << 19U;
 constexpr double work_per_sum = 2;
 constexpr double work_per_evidence = 150;
 
@@ -59,6 +61,8 @@ void NodeSet::toggle(Node node) {
   }
   for (const EdgeLink* link : std::span(near_).first(count)) pass_on(node, *link, leaves ? -1 : 1);
   inside_[node] = leaves ? 0 : 1;
+  const double work_per_edge =
+      edges_->edge_count() <= most_cached_edges ? work_per_cached_edge : work_per_distant_edge;
   work_ += static_cast<double>(links.size()) + (work_per_edge * count) + work_per_evidence;
 }
 

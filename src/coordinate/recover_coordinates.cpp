@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <numeric>
 
 #include "coordinate/conversions.hpp"
 #include "coordinate/describe_sets.hpp"
@@ -19,6 +18,12 @@ namespace {
 constexpr double most_cells_per_entry = 10;
 /// For options that need the dense array: 400 MB.
 constexpr double most_cells_on_request = 5e7;
+
+double cells_of(const Shape& shape) {
+  double cells = 1;
+  for (const Index side : shape) cells *= static_cast<double>(side);
+  return cells;
+}
 
 /// The first option that only a dense array can honour, if there is one.
 std::optional<std::string_view> dense_option(const RecoverOptions& options) {
@@ -78,7 +83,7 @@ void recover_node_sets(const Hypergraph& hypergraph, Monitor& monitor, RecoverRe
   require(options.k.size() <= 1, "k has {} values, but a hypergraph takes one", options.k.size());
   options.model = Model::hypergraph;
   settle_sizes({hypergraph.nodes}, options.k);
-  EdgeSet edges = collect_edges(hypergraph, monitor);
+  const EdgeSet edges = collect_edges(hypergraph, monitor);
   const Index k = options.k.empty() ? 0 : options.k[0];
   require(k == 0 || k >= edges.layers[0].size, "k is {}, but the smallest edge has {} nodes", k,
           edges.layers[0].size);
@@ -92,7 +97,7 @@ void recover_node_sets(const Hypergraph& hypergraph, Monitor& monitor, RecoverRe
 /// Gives the slices of these modes mean square one, zeros included. Each mode disturbs the others,
 /// so several are scaled in turn, repeatedly.
 void scale_slices(const Shape& shape, std::span<const Index> modes, EdgeSet& edges) {
-  const double cells = std::reduce(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
+  const double cells = cells_of(shape);
   for (int round = 0; round < (modes.size() > 1 ? 10 : 1); ++round) {
     for (const Index mode : modes) {
       std::vector<double> lengths(edges.node_count());
@@ -169,7 +174,7 @@ void recover_blocks(const CoordinateTensor& tensor, Monitor& monitor, RecoverRes
   scale_slices(tensor.shape, options.scale, entries);
   std::optional<EdgeSet> folded;
   if (mirrored) folded = collect_edges(fold(tensor, 1), monitor);
-  EdgeSet& searched = folded ? *folded : entries;
+  const EdgeSet& searched = folded ? *folded : entries;
 
   const bool symmetric = options.model == Model::symmetric;
   const bool upwards =
@@ -199,7 +204,7 @@ RecoverResult recover(const Hypergraph& hypergraph, const RecoverOptions& option
 RecoverResult recover(const CoordinateTensor& tensor, const RecoverOptions& options) {
   check_coordinates(tensor);
   const Shape& shape = tensor.shape;
-  const double cells = std::reduce(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
+  const double cells = cells_of(shape);
   const bool full = cells <= most_cells_per_entry * static_cast<double>(tensor.values.size());
   const auto needs_dense = dense_option(options);
   const bool may_choose = options.model == Model::automatic && options.k.size() <= 1;

@@ -52,7 +52,7 @@ FoundSet SetFinder::next() {
   if (next_seeds_[0] >= std::ssize(seeds_)) next_seeds_.assign(reach_count, 0);
   if (std::isinf(best.evidence)) return {};
   if (best.evidence <= 0) return best;
-  FoundSet part = separate(best);
+  const FoundSet part = separate(best);
   return part.nodes == best.nodes ? sharpen(best) : part;
 }
 
@@ -195,7 +195,7 @@ FoundSet SetFinder::sharpen(const FoundSet& found) {
   background_->refit(inside, std::max(0.0, 1 - (expected / totals.edge_count())));
   const std::vector<Node> nodes = polish(found.nodes).nodes;
   background_->refit();
-  FoundSet sharper = evaluate(nodes);
+  const FoundSet sharper = evaluate(nodes);
   const bool holds = sharper.evidence >= std::min(found.evidence, clear_evidence) &&
                      sharper.evidence >= 0.8 * found.evidence;
   return holds ? sharper : found;

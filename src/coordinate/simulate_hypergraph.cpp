@@ -58,7 +58,7 @@ class EdgeSampler {
     ceiling = std::min(1.0, ceiling);
     const double per_cell = -std::log1p(-ceiling);
     Cell places{};
-    for (double step = 0;; step = 1) {
+    for (int step = 0;; step = 1) {
       if (++jumps_ % 4096 == 0 && monitor_->should_stop()) throw Cancelled();
       const double gap = -std::log1p(-random_->uniform()) / per_cell;
       if (!advance(places, step + std::floor(gap))) return;
