@@ -10,6 +10,7 @@
 #include "core/random.hpp"
 #include "core/require.hpp"
 #include "tensor/geometry.hpp"
+#include "tensor/multisets.hpp"
 
 namespace planted {
 namespace {
@@ -34,21 +35,18 @@ class EdgeSampler {
   void draw(double density, const Visit& visit) {
     density_ = density;
     visit_ = &visit;
-    if (density > 0) choose_class(0, 0);
+    const auto classes = std::span(classes_).first(order_);
+    for (bool more = density > 0 && !rates_.empty(); more;) {
+      jump_through_cells();
+      Multisets::advance(classes);
+      more = std::ranges::max(classes) + 1 < std::ssize(class_starts_);
+    }
   }
 
  private:
   [[nodiscard]] Index first_of(int slot) const { return class_starts_[classes_[slot]]; }
   [[nodiscard]] Index size_of(int slot) const {
     return class_starts_[classes_[slot] + 1] - first_of(slot);
-  }
-
-  void choose_class(int slot, Index least) {
-    if (slot == order_) return jump_through_cells();
-    for (Index group = least; group + 1 < std::ssize(class_starts_); ++group) {
-      classes_[slot] = group;
-      choose_class(slot + 1, group);
-    }
   }
 
   /// The cells are ordered tuples, of which only the ascending ones stand for subsets.

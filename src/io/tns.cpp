@@ -40,7 +40,7 @@ class NumberLines {
   [[nodiscard]] std::string_view rest() const { return {at_, end_}; }
 
   [[noreturn]] void fail(std::string_view problem) const {
-    reject("line {} {}", 1 + std::count(whole_.data(), at_, '\n'), problem);
+    reject("line {} {}", 1 + std::count(whole_.begin(), at_, '\n'), problem);
   }
 
   [[nodiscard]] std::uint32_t whole_number(double value) const {
@@ -120,7 +120,7 @@ CoordinateTensor parse_body(const MappedFile& file, std::string_view body, std::
 }
 
 /// Makes the indices count from 0, and finds the least shape that holds them.
-RecoverInput from_zero(CoordinateTensor tensor, const Shape& declared) {
+RecoverInput counted_from_zero(CoordinateTensor tensor, const Shape& declared) {
   const std::uint32_t base = std::ranges::min(tensor.indices) == 0 ? 0 : 1;
   Shape& shape = tensor.shape;
   for (std::size_t at = 0; at < tensor.indices.size();) {
@@ -181,13 +181,13 @@ RecoverInput parse_tns(const MappedFile& file) {
     CoordinateTensor tensor = parse_body(file, after_keyword.rest(), shape.size());
     require(static_cast<double>(tensor.values.size()) == numbers[0],
             "it declares {} entries, but has {}", numbers[0], tensor.values.size());
-    return from_zero(std::move(tensor), shape);
+    return counted_from_zero(std::move(tensor), shape);
   }
   NumberLines lines(file.bytes, text);
   const std::size_t width = lines.next().size();
   require(width > 0, "it has no entries");
   if (width <= min_order) lines.fail("needs at least two indices and a value");
-  return from_zero(parse_body(file, text, width - 1), {});
+  return counted_from_zero(parse_body(file, text, width - 1), {});
 }
 
 }  // namespace planted

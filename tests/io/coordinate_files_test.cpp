@@ -31,11 +31,10 @@ TEST(CoordinateFiles, ReadEveryDialectOfTns) {
 }
 
 TEST(CoordinateFiles, ReadEveryDialectOfEdges) {
-  for (const char* text : {"1 2 7\n2 4\n", "1.0,2.0,7.000e+00\n2.0,4.0,\n",
-                           "\xEF\xBB\xBF"
-                           "1,2,7\r\n2,4,\r\n",
-                           "# note\n1\t2\t7\n\n2\t4", "count,nodes\n1,\"1 2 7\"\n1,2 4\n",
-                           "node1;node2;node3;year\n1;2;7;1999\n2;4;;2000\n"}) {
+  for (const char* text :
+       {"1 2 7\n2 4\n", "1.0,2.0,7.000e+00\n2.0,4.0,\n", "\uFEFF1,2,7\r\n2,4,\r\n",
+        "# note\n1\t2\t7\n\n2\t4", "count,nodes\n1,\"1 2 7\"\n1,2 4\n",
+        "node1;node2;node3;year\n1;2;7;1999\n2;4;;2000\n"}) {
     const auto graph = std::get<Hypergraph>(input_from("a.csv", text).data);
     EXPECT_EQ(graph.nodes, 8);
     EXPECT_THAT(graph.members, ElementsAre(1, 2, 7, 2, 4));
