@@ -42,6 +42,7 @@ void Background::refit(std::span<const Edge> discounted, double share) {
     const auto excess = static_cast<Index>(share * static_cast<double>(degrees[at]));
     degrees[at] = std::max(degrees_[at] - excess, std::min<Index>(degrees_[at], 1));
   }
+  if (!discounted.empty()) shrink_degrees(*edges_, degrees);
   log_rates_ = fit_log_rates(*edges_, degrees);
 }
 

@@ -42,7 +42,8 @@ class Background {
   void hide(std::span<const Edge> edges) { set_hidden(edges, true); }
   void show(std::span<const Edge> edges) { set_hidden(edges, false); }
 
-  /// Fits the rates to the visible edges, as if a share of these among them were absent.
+  /// Fits the null to the visible edges. Given some of them, it instead gives the best guess at
+  /// the rates if a share of those were planted.
   void refit(std::span<const Edge> discounted = {}, double share = 0);
 
  private:

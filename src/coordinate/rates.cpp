@@ -158,6 +158,26 @@ std::vector<Index> count_degrees(const EdgeSet& edges) {
   return degrees;
 }
 
+void shrink_degrees(const EdgeSet& edges, std::span<Index> degrees) {
+  for (int layer = 0; layer < edges.layer_count(); ++layer) {
+    for (int mode = 0; mode < edges.modes(); ++mode) {
+      const ModeClasses found = classes_of(edges, degrees, mode, layer);
+      double mean = 0;
+      double squares = 0;
+      for (const DegreeClass& group : found.classes) {
+        mean += group.nodes * group.degree / found.nodes;
+        squares += group.nodes * group.degree * group.degree / found.nodes;
+      }
+      const double variance = squares - (mean * mean);
+      const double kept = variance > mean ? 1 - (mean / variance) : 0;
+      for (Index node = edges.mode_starts[mode]; node < edges.mode_starts[mode + 1]; ++node) {
+        Index& degree = degrees[(node * edges.layer_count()) + layer];
+        if (degree > 0) degree = std::llround(mean + (kept * (degree - mean)));
+      }
+    }
+  }
+}
+
 std::vector<float> fit_log_rates(const EdgeSet& edges, std::span<const Index> degrees) {
   // A node without an edge in a layer gets a rate well below the others'.
   constexpr double absent_gap = 3;

@@ -12,6 +12,9 @@ namespace planted {
 
 std::vector<Index> count_degrees(const EdgeSet& edges);
 
+/// Moves the degrees above 0 towards their mean, by the share of their variance that is chance.
+void shrink_degrees(const EdgeSet& edges, std::span<Index> degrees);
+
 /// The log rates under which every node expects its degree.
 std::vector<float> fit_log_rates(const EdgeSet& edges, std::span<const Index> degrees);
 
