@@ -10,6 +10,7 @@ add_executable(planted_cli
   recover.cpp
   recover_summary.cpp
   simulate.cpp
+  simulate_hypergraph.cpp
   simulate_mixture.cpp
   simulate_samples.cpp
   sos.cpp

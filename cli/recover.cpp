@@ -9,7 +9,9 @@
 #include "commands.hpp"
 #include "options.hpp"
 #include "outputs.hpp"
+#include "planted/coordinate_files.hpp"
 #include "planted/documents.hpp"
+#include "planted/error.hpp"
 #include "planted/files.hpp"
 #include "planted/score.hpp"
 #include "recover_summary.hpp"
@@ -28,34 +30,39 @@ struct Request {
   Display display;
 };
 
+std::vector<ModeNames> names_for(const RecoverInput& input, const std::vector<std::string>& files) {
+  if (!input.node_names.empty()) {
+    if (!files.empty())
+      throw InputError("the edge list names its own nodes, so --names has no use");
+    return {input.shape().size(), {.indices = input.node_names}};
+  }
+  if (files.empty()) return {};
+  return read_names(std::vector<std::filesystem::path>(files.begin(), files.end()), input.shape());
+}
+
 void run(Request& request) {
   OptionalPaths inputs{request.file, request.truth_file};
   inputs.insert(inputs.end(), request.name_files.begin(), request.name_files.end());
   check_outputs({request.output_file}, inputs);
   const Stopwatch reading;
-  const Tensor tensor = read_npy(request.file);
+  const RecoverInput input = read_recover_input(request.file, request.options.control.threads);
   std::optional<Truth> truth;
   if (request.truth_file) {
     truth = read_truth(*request.truth_file);
-    check_truth(*truth, tensor.view.shape);
+    check_truth(*truth, input.shape());
   }
-  std::vector<ModeNames> names;
-  if (!request.name_files.empty()) {
-    const std::vector<std::filesystem::path> paths(request.name_files.begin(),
-                                                   request.name_files.end());
-    names = read_names(paths, tensor.view.shape);
-  }
+  const std::vector<ModeNames> names = names_for(input, request.name_files);
   const double read_seconds = reading.seconds();
 
   const RecoverResult result = [&] {
     const Watcher watcher(request.options.control, request.display.quiet);
-    return recover(tensor.view, request.options);
+    return recover(input, request.options);
   }();
   const auto scored = truth ? std::optional(score(result, *truth)) : std::nullopt;
 
   const std::string document = to_json(result, read_seconds, scored, names);
   show(document, request.display, [&] {
-    print_recovery(request.file, result, names);
+    print_recovery(request.file, input.remarks, result, names);
     if (scored) print_score(*scored);
   });
   if (request.output_file) write_text(*request.output_file, document);
@@ -111,7 +118,9 @@ void add_recover(CLI::App& app) {
       "recover", "Find the few indices per mode that carry a signal in an array");
   const auto request = std::make_shared<Request>();
   RecoverOptions& options = request->options;
-  command.add_option("FILE", request->file, "A .npy array of float32 or float64, of order 2 to 6")
+  command
+      .add_option("FILE", request->file,
+                  "A .npy array or .tns list of order 2 to 6, or an edge list")
       ->required();
   add_counts(command, "-k,--k", options.k,
              "Indices to keep: 12, or 12,8,6 or 12,all,all (default: chosen)");

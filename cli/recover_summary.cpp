@@ -134,9 +134,10 @@ std::string describe_test(const RecoverResult& result) {
 
 }  // namespace
 
-void print_recovery(std::string_view file, const RecoverResult& result,
-                    std::span<const ModeNames> names) {
+void print_recovery(std::string_view file, std::span<const std::string> remarks,
+                    const RecoverResult& result, std::span<const ModeNames> names) {
   print_setting(file, result);
+  for (const std::string& remark : remarks) print_wrapped(remark);
   for (std::size_t number = 0; number < result.components.size(); ++number) {
     print_component(number, result, names);
   }

@@ -8,7 +8,7 @@
 
 namespace planted::cli {
 
-void print_recovery(std::string_view file, const RecoverResult& result,
-                    std::span<const ModeNames> names);
+void print_recovery(std::string_view file, std::span<const std::string> remarks,
+                    const RecoverResult& result, std::span<const ModeNames> names);
 
 }  // namespace planted::cli

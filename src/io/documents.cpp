@@ -122,10 +122,11 @@ Json score_json(const Score& score) {
   return {{"exact", score.exact}, {"spikes", spikes}};
 }
 
-std::string truth_document(const Truth& truth, Status status, const Json& settings,
-                           double seconds) {
+std::string truth_document(const Truth& truth, Status status, const Json& settings, double seconds,
+                           const Json& further_fields) {
   Json document = heading(truth_format, status, truth.shape);
   document["settings"] = settings;
+  document.update(further_fields);
   document["components"] = Json::array();
   for (const Spike& spike : truth.components) document["components"].push_back(spike_json(spike));
   document["seconds"] = {{"read", 0.0}, {"solve", seconds}};

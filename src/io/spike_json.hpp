@@ -9,6 +9,7 @@ namespace planted {
 Json score_json(const Score& score);
 
 /// A planted.truth document.
-std::string truth_document(const Truth& truth, Status status, const Json& settings, double seconds);
+std::string truth_document(const Truth& truth, Status status, const Json& settings, double seconds,
+                           const Json& further_fields = Json::object());
 
 }  // namespace planted

@@ -118,7 +118,8 @@ double Examiner::value_in_other_blocks(const NoiseModel& noise, double value) co
     const double seen = std::pow(deviation_beside(sums.squared_scores, 0, sums.draws), 2);
     variance = std::max(variance, 1 + (share * (seen - 1)));
   }
-  return variance > loud ? value / std::sqrt(variance) : unlimited;
+  const double fitted = std::abs(noise.standard.whitened(*spike_).strength) / noise.standard.unit;
+  return variance > loud ? std::max(value, fitted) / std::sqrt(variance) : unlimited;
 }
 
 Evidence Examiner::against(const NoiseModel& noise) const {

@@ -176,9 +176,12 @@ double price_of_generality(const Spike& general, const Factor& symmetric, Index 
   double price = least_price - static_cast<double>(symmetric.support.size());
   for (const Factor& factor : general.modes) {
     std::vector<Index> differing;
-    std::ranges::set_symmetric_difference(factor.support, symmetric.support, std::back_inserter(differing));
+    std::ranges::set_symmetric_difference(factor.support, symmetric.support,
+                                          std::back_inserter(differing));
     const Index k = std::ssize(factor.support);
-    price += static_cast<double>(k) + std::min(log_binomial(side, k), static_cast<double>(differing.size()) * std::log(side));
+    price +=
+        static_cast<double>(k) +
+        std::min(log_binomial(side, k), static_cast<double>(differing.size()) * std::log(side));
   }
   return price;
 }
@@ -210,7 +213,8 @@ Spike find_any_size(const Residual& residual, std::span<const SpikeProblem> mode
   if (ladders[0].log_bound() >= 0 || ladders[1].log_bound() >= 0) {
     return ladders[1].log_bound() < std::min(0.0, ladders[0].log_bound()) ? second : first;
   }
-  const double gain = (std::pow(second.strength / sigma, 2) - std::pow(first.strength / sigma, 2)) / 2;
+  const double gain =
+      (std::pow(second.strength / sigma, 2) - std::pow(first.strength / sigma, 2)) / 2;
   const bool general = std::abs(second.strength) > general_lead * std::abs(first.strength) &&
                        gain > price_of_generality(second, first.modes[0], models[0].sizes[0]);
   return general ? second : first;

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "support/shell.hpp"
 
@@ -54,6 +55,35 @@ TEST_F(RecoverProgram, WithNoOptionsItReportsEachChoiceByName) {
   EXPECT_EQ(component["modes"][0]["names"][0], name);
   EXPECT_DOUBLE_EQ(component["p_value"], std::exp(component["log_p_value"].get<double>()));
   EXPECT_NEAR(component["variance_share"], 900.0 / (216000 + 900), 5e-4);
+}
+
+TEST_F(RecoverProgram, ReadsEdgeListsAndShowsTheirNodesByName) {
+  const Ran outcome = shell(
+      "planted simulate hypergraph --n 300 --k 10 --hubs 3 -o e.txt -q; sed -E 's/([0-9]+)/n\\1/g' "
+      "e.txt >named.txt; "
+      "planted recover named.txt --json");
+  const Json document = Json::parse(outcome.out);
+  EXPECT_EQ(document["settings"]["model"], "hypergraph");
+  ASSERT_EQ(document["components"].size(), 1);
+  std::set<std::string> expected;
+  const Json truth = Json::parse(file("e.truth.json"));
+  for (const Json& node : truth["components"][0]["modes"][0]["support"])
+    expected.insert("n" + node.dump());
+  EXPECT_EQ(document["components"][0]["modes"][0]["names"].get<std::set<std::string>>(), expected);
+}
+
+TEST_F(RecoverProgram, AFullCoordinateFileGivesTheDenseAnswer) {
+  const std::string dense = shell(
+                                "planted simulate tensor --shape 12,10,8 --k 3,3,2 --strength 30 "
+                                "--dtype float64 -o d.npy -q; planted recover d.npy --json")
+                                .out;
+  const std::string listed = shell(
+                                 "tail -c 7680 d.npy | od -An -v -w8 -tf8 | "
+                                 "awk '{ n = NR - 1; print int(n / 80) + 1, int(n / 8) % 10 + 1, n "
+                                 "% 8 + 1, $1 }' >d.tns; planted recover d.tns --json")
+                                 .out;
+  ASSERT_EQ(Json::parse(dense)["components"].size(), 1);
+  EXPECT_EQ(Json::parse(listed)["components"], Json::parse(dense)["components"]);
 }
 
 TEST_F(RecoverProgram, FindingNothingIsDone) {

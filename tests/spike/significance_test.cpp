@@ -122,6 +122,38 @@ TEST(Significance, StrayEntriesAreNoComponentsAndHideNone) {
   EXPECT_TRUE(same_supports(recover(array.view(), {.effort = 0.1}), spikes));
 }
 
+TEST(Significance, ProportionalRowsAreASpikeAndLoudOnesAreNot) {
+  for (std::uint64_t seed = 0; seed < 4; ++seed) {
+    Array array = Array::gaussian({100, 40}, seed);
+    Array loud = array;
+    const auto spikes = plant(array, {.sizes = {{3, 40}}, .seed = seed});
+    EXPECT_TRUE(same_supports(recover(array.view(), {.effort = 0.1}), spikes));
+    for (Index offset = 0; offset < 120; ++offset) loud.entries[offset] *= offset < 40 ? 1e6 : 4;
+    EXPECT_TRUE(recover(loud.view(), {.effort = 0.1}).components.empty());
+  }
+}
+
+TEST(Significance, ShortSlicesOfVeryUnequalScaleListNothing) {
+  for (std::uint64_t seed = 0; seed < 5; ++seed) {
+    Array array = Array::gaussian({1000, 8}, seed);
+    const Array logs = Array::gaussian({1000}, seed + 50);
+    for (Index offset = 0; offset < 8000; ++offset)
+      array.entries[offset] *= std::exp(logs.entries[offset / 8]);
+    EXPECT_TRUE(recover(array.view(), {.effort = 0.1}).components.empty());
+  }
+}
+
+TEST(Significance, ABlockOfHighCountsIsOneComponent) {
+  Array array = noise_of(NoiseKind::rare_counts, {30, 24, 20}, 1);
+  std::mt19937_64 random(array.entries.size());
+  std::poisson_distribution high(30.0);
+  for (Index offset = 0; offset < std::ssize(array.entries); ++offset) {
+    if (std::ranges::max(array.cell(offset)) < 6) array.entries[offset] = high(random);
+  }
+  const Factor first_six{indices_below(6), {}};
+  EXPECT_TRUE(same_supports(recover(array.view(), {.effort = 0.1}), {{1, {3, first_six}}}));
+}
+
 TEST(Significance, ModesThatMirrorEachOtherAreNotTakenForSignal) {
   Array array = Array::gaussian({20, 24, 24}, 6);
   for (Index offset = 0; offset < std::ssize(array.entries); ++offset) {

@@ -89,6 +89,38 @@ TEST(Automatic, NoiselessOverlapsComeBackExactly) {
   }
 }
 
+TEST(Automatic, AMergerOfStrongOverlapsIsSplit) {
+  Array array = Array::gaussian({40, 30, 20}, 1);
+  const auto spikes = plant(array, {.sizes = {{6, 5, 4}, {20, 15, 10}, {3, 12, 8}},
+                                    .limits = 300,
+                                    .overlap = true,
+                                    .positive = true});
+  EXPECT_TRUE(same_supports(recover(array.view(), unaided), spikes));
+}
+
+TEST(Automatic, EqualSpikesInAMatrixAreKeptApart) {
+  for (std::uint64_t seed = 0; seed < 3; ++seed) {
+    Array array = Array::gaussian({200, 150}, seed);
+    const auto spikes = plant(
+        array, {.sizes = std::vector<std::vector<Index>>(6, {5, 5}), .limits = 5, .seed = seed});
+    EXPECT_TRUE(same_supports(recover(array.view(), unaided), spikes));
+  }
+}
+
+TEST(Automatic, PaddingAndAWildEntryInTheBlockChangeNothing) {
+  Array array = Array::gaussian({100, 60}, 2);
+  const Factor first_six{indices_below(6), std::vector(6, 1 / std::sqrt(6))};
+  const Spike spike{30, {first_six, first_six}};
+  array.add(spike);
+  array.entries[62] = 1000;
+  for (const Index rows : {100, 40}) {
+    std::fill(array.entries.begin() + (60 * rows), array.entries.end(), 0);
+    const auto result = recover(array.view(), unaided);
+    ASSERT_TRUE(same_supports(result, {spike})) << rows;
+    EXPECT_NEAR(result.components[0].strength, 30, 3);
+  }
+}
+
 TEST(Automatic, OverlapsInAMatrixAreUnmixed) {
   for (const std::vector<std::vector<Index>>& sizes :
        {std::vector<std::vector<Index>>{{16, 10}, {12, 14}}, {{16}, {12}}}) {
@@ -233,6 +265,14 @@ TEST(Preprocessing, CentringAndScalingUndoEachSlicesBaselineAndUnit) {
   ASSERT_EQ(result.components.size(), 1);
   EXPECT_NEAR(result.components[0].strength, expected.components.at(0).strength, 1e-4);
   EXPECT_GT(std::abs(alignment(result.components[0].modes, spikes[0].modes, 3)), 0.9);
+}
+
+TEST(Preprocessing, CentringAcrossScaledSlicesSpreadsNoNoise) {
+  Array array = Array::gaussian({100, 60}, 3);
+  for (Index offset = 0; offset < 6000; ++offset)
+    array.entries[offset] *= std::pow(3, offset / 60 % 6);
+  EXPECT_TRUE(
+      recover(array.view(), {.effort = 0.1, .center = {0}, .scale = {0}}).components.empty());
 }
 
 TEST(Preprocessing, CentringAcrossAShortModeMakesNoComponent) {
