@@ -160,11 +160,12 @@ void brute_force(Decomposer& decomposer, Monitor& monitor, RecoverResult& result
     finding.component.search = component.search;
     Significance& significance = finding.component.significance;
     if (options.test == SignificanceTest::holdout) {
-      require(significance.null == Null::gaussian,
-              "brute force's hold-out test needs Gaussian noise; give sigma to declare it so");
-      significance.log_p_value =
-          std::min(0.0, log_normal_tail(limited.held_out_value(component.search.value())) +
-                            std::log(options.components.value_or(found + 1)));
+      const double held_out = log_normal_tail(limited.held_out_value(component.search.value())) +
+                              std::log(options.components.value_or(found + 1));
+      // The copies are independent only for Gaussian noise. Other noise must pass the bound too.
+      const double least =
+          significance.null == Null::gaussian ? held_out : significance.log_p_value;
+      significance.log_p_value = std::min(0.0, std::max(held_out, least));
     }
     if (!options.components && !is_significant(significance, options)) {
       result.next = significance;

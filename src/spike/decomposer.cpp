@@ -121,6 +121,7 @@ void Decomposer::accept(const Finding& finding, Supports supports) {
   state_.noise = finding.evidence.noise;
   state_.noise.outliers |= finding.tamed;
   state_.outliers_matter |= finding.tamed;
+  state_.noiseless |= noise().tied && noise().standard.unit < 1e-12 * first_noise_.largest;
   if (finding.component.modes.size() > 1) {
     for (Spike& spike : state_.fit.spikes)
       spike.modes.resize(data_.shape.size(), Factor(spike.modes[0]));
@@ -133,7 +134,7 @@ void Decomposer::accept(const Finding& finding, Supports supports) {
 }
 
 bool Decomposer::wants_taming() const {
-  if (structured_ || settings_->method == Method::brute_force) return false;
+  if (structured_ || state_.noiseless || settings_->method == Method::brute_force) return false;
   if (noise().tied) return state_.outliers_matter;
   return noise().standard.whitens() || !noise().gaussian_bulk ||
          (noise().outliers && state_.outliers_matter);
@@ -225,16 +226,15 @@ void Decomposer::drop(std::size_t number, Supports supports) {
   settle(supports);
 }
 
-// Two nearly parallel spikes can each be significant beside the other, though one would do.
+// A spike inside another's block can be significant by making up for that one's error.
 void Decomposer::drop_redundant(Supports supports) {
   if (noise().dependence.widespread || (structured_ && noise().standard.whitens())) return;
   for (std::size_t number = spikes().size(); number-- > 1 && !monitor_->should_stop();) {
     const Spike& spike = spikes()[number];
-    const auto parallel = [&](const Spike& other) {
-      return &other != &spike &&
-             std::abs(alignment(spike.modes, other.modes, models_[0].order)) > 0.5;
+    const auto holds = [&](const Spike& other) {
+      return &other != &spike && share_inside(spike, other, models_[0].order) > 0.5;
     };
-    if (std::ranges::none_of(spikes(), parallel)) continue;
+    if (std::ranges::none_of(spikes(), holds)) continue;
     const SpikeProblem sized = model_of(spike).sized_like(spike.modes);
     const double unit = std::max(noise().standard.unit, 1e-7 * first_noise_.largest);
     const double before = scatter() / unit;
@@ -270,7 +270,11 @@ bool Decomposer::accept_if_confirmed(const Finding& finding, Supports supports) 
 void Decomposer::review(Supports supports) {
   try_other_starts();
   // Outliers that are left now are no spikes.
-  state_.outliers_matter |= noise().outliers && !noise().tied;
+  const Standard& standard = noise().standard;
+  const double furthest =
+      (noise().largest - std::abs(standard.centre)) * standard.usual_mirror_gain();
+  state_.outliers_matter |=
+      noise().outliers && !noise().tied && furthest > 1.25 * noise().reach() * standard.unit;
   if (!spikes().empty() && wants_taming() != state_.tamed) settle(supports);
   if (!settings_->components) drop_redundant(supports);
   while (!spikes().empty() && settings_->test == SignificanceTest::bound) {

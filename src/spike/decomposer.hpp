@@ -64,7 +64,8 @@ class Decomposer {
     std::vector<Component> components;  ///< As tested; the fit has their present spikes.
     NoiseModel noise;
     bool outliers_matter = false;
-    bool tamed = false;  ///< The last refit was.
+    bool noiseless = false;  ///< The array was constant around some component.
+    bool tamed = false;      ///< The last refit was.
   };
 
   [[nodiscard]] bool wants_taming() const;

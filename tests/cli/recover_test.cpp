@@ -40,7 +40,7 @@ TEST_F(RecoverProgram, WithNoOptionsItReportsEachChoiceByName) {
   const std::string command =
       "seq -f '=g%g' 0 59 >names.txt; planted recover a.npy --names names.txt";
   const Json truth = Json::parse(file("a.truth.json"))["components"][0]["modes"][0]["support"];
-  const std::string name = "=g" + truth[0].dump();
+  const std::string name = fmt::format("=g{}", truth[0].dump());
   const std::string summary = shell(command).out;
   for (const std::string& part : {name, std::string("symmetric model (chosen)"),
                                   std::string("k = 6"), std::string("calibrated")}) {
@@ -68,7 +68,7 @@ TEST_F(RecoverProgram, ReadsEdgeListsAndShowsTheirNodesByName) {
   std::set<std::string> expected;
   const Json truth = Json::parse(file("e.truth.json"));
   for (const Json& node : truth["components"][0]["modes"][0]["support"])
-    expected.insert("n" + node.dump());
+    expected.insert(fmt::format("n{}", node.dump()));
   EXPECT_EQ(document["components"][0]["modes"][0]["names"].get<std::set<std::string>>(), expected);
 }
 

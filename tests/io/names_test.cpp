@@ -57,7 +57,7 @@ TEST(Names, AFileThatDoesNotFitIsRefused) {
            {{{"n.json", "{"}}, "not a JSON list or object"},
            {{{"n.json", std::string(100000, '[')}}, "nested too deeply"},
            {{{"n.txt", "caf\xE9\nb\n"}}, "UTF-8"},
-           {{{"n.txt", ""}}, "no names"}}) {
+           {{{"n.txt", "\n\n"}}, "no names"}}) {
     EXPECT_THAT(rejection([&] { names_of(test.first); }), HasSubstr(test.second));
   }
 }

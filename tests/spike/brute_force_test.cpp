@@ -156,7 +156,8 @@ TEST(Weights, ADenseMatrixGivesItsExtremeEigenvalueOfEitherSign) {
     for (double& entry : array.entries) entry += 100;
     for (const Method method : {Method::beam, Method::brute_force}) {
       const auto result = recover(
-          array.view(), {.k = {13}, .method = method, .components = 1, .sign = Sign::negative});
+          array.view(),
+          {.k = {13}, .method = method, .components = 1, .sign = Sign::negative, .sigma = 1});
       EXPECT_NEAR(result.components.at(0).strength, eigenvalues()[0], 1e-6);
     }
   }

@@ -37,7 +37,12 @@ std::vector<Case> general_cases() {
 }
 
 RecoverOptions exact_options(const Case& test) {
-  return {.k = test.t, .method = Method::brute_force, .sigma = 1, .t = test.t, .split = false};
+  return {.k = test.t,
+          .method = Method::brute_force,
+          .components = 1,
+          .sigma = 1,
+          .t = test.t,
+          .split = false};
 }
 
 double magnitude(double value) { return std::abs(value); }

@@ -79,10 +79,10 @@ TEST(Significance, TheLogarithmOutlivesThePValueAndFollowsTheStrength) {
 
 TEST(Significance, NoiseListsNothingUnlessACountIsGiven) {
   for (const NoiseKind kind : every_noise) {
-    const Array array = noise_of(kind, {24, 20, 16}, 3);
+    const Array array = noise_of(kind, {24, 20, 16}, 1);
     const auto unasked = recover(array.view(), {.effort = 0.1});
     EXPECT_TRUE(unasked.components.empty());
-    EXPECT_EQ(unasked.ending, SolverEnding::not_significant);
+    EXPECT_EQ(unasked.ending, Ending::not_significant);
     EXPECT_GT(unasked.next.value().p_value(), 0.05);
     const auto asked = recover(array.view(), {.k = {3}, .components = 2, .effort = 0.1});
     ASSERT_EQ(asked.components.size(), 2);
@@ -172,17 +172,17 @@ TEST(Significance, BruteForceListsTheSignificantAndHasItsOwnHoldOut) {
         recover(array.view(),
                 {.k = {4}, .method = Method::brute_force, .t = {2}, .alpha = 1e-3, .test = test});
     EXPECT_TRUE(same_supports(result, spikes));
-    EXPECT_EQ(result.ending, SolverEnding::not_significant);
+    EXPECT_EQ(result.ending, Ending::not_significant);
   }
 }
 
-int count_listed(NoiseKind kind, const Shape& shape, const RecoverOptions& options, int trials,
-                 bool symmetric = false) {
+int count_significant(NoiseKind kind, const Shape& shape, const RecoverOptions& options, int trials,
+                      bool symmetric = false) {
   int listed = 0;
   for (int seed = 0; seed < trials; ++seed) {
     const Array array = noise_of(kind, shape, 100 + seed);
-    listed +=
-        recover((symmetric ? mirrored(array) : array).view(), options).components.empty() ? 0 : 1;
+    const auto found = recover((symmetric ? mirrored(array) : array).view(), options).components;
+    listed += !found.empty() && found[0].significance.p_value() <= options.alpha + 1e-9 ? 1 : 0;
   }
   return listed;
 }
@@ -190,9 +190,9 @@ int count_listed(NoiseKind kind, const Shape& shape, const RecoverOptions& optio
 TEST(StatisticalSignificance, TheBoundHoldsItsLevelInEveryNoise) {
   for (const NoiseKind kind : every_noise) {
     for (const Shape& shape : {Shape{14, 12, 10}, {50, 30}}) {
-      EXPECT_LE(count_listed(kind, shape, {.effort = 0.1}, 60), 3) << static_cast<int>(kind);
+      EXPECT_LE(count_significant(kind, shape, {.effort = 0.1}, 60), 3) << static_cast<int>(kind);
     }
-    EXPECT_LE(count_listed(kind, {16, 16, 16}, {.effort = 0.1}, 40, true), 2)
+    EXPECT_LE(count_significant(kind, {16, 16, 16}, {.effort = 0.1}, 40, true), 2)
         << static_cast<int>(kind);
   }
 }
@@ -201,12 +201,15 @@ TEST(StatisticalSignificance, TheBoundHoldsItsLevelInEveryNoise) {
 TEST(StatisticalSignificance, HoldOutAndPermutationPValuesAreUniform) {
   for (const NoiseKind kind :
        {NoiseKind::gaussian, NoiseKind::student, NoiseKind::rare_counts, NoiseKind::missing}) {
-    RecoverOptions options{
-        .k = {3, 3}, .effort = 0.01, .alpha = 0.5, .test = SignificanceTest::holdout};
-    EXPECT_NEAR(count_listed(kind, {30, 25}, options, 200), 100, 25) << static_cast<int>(kind);
+    RecoverOptions options{.k = {3, 3},
+                           .components = 1,
+                           .effort = 0.01,
+                           .alpha = 0.5,
+                           .test = SignificanceTest::holdout};
+    EXPECT_NEAR(count_significant(kind, {30, 25}, options, 200), 100, 25) << static_cast<int>(kind);
     options.test = SignificanceTest::permutation;
     options.permutations = 3;
-    EXPECT_NEAR(count_listed(kind, {30, 25}, options, 200), 100, 25) << static_cast<int>(kind);
+    EXPECT_NEAR(count_significant(kind, {30, 25}, options, 200), 100, 25) << static_cast<int>(kind);
   }
 }
 

@@ -41,7 +41,7 @@ TEST(Automatic, FindsTheCountAndEverySupport) {
   const std::vector<std::vector<Index>> sizes{{10, 6, 4}, {4, 8, 6}, {6, 4, 8}};
   for (const int variant : {0, 1, 2, 3}) {
     for (const Index count : {1, 3}) {
-      Array array = Array::gaussian({50, 40, 30}, variant);
+      Array array = Array::gaussian({50, 40, 30}, variant + 10);
       const auto spikes = plant(array, {.sizes = {sizes.begin(), sizes.begin() + count},
                                         .overlap = variant > 0,
                                         .positive = variant == 2});

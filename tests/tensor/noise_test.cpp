@@ -12,19 +12,14 @@
 namespace planted::testing {
 namespace {
 
-NoiseModel judged(const TensorView& view, std::span<const Spike> hidden = {}) {
+NoiseModel judged(const TensorView& view) {
   Monitor monitor({});
-  Residual residual(view);
-  const NoiseJudge judge(residual, {}, monitor);
-  for (const Spike& spike : hidden) residual.hide(spike.modes);
-  return judge(residual);
+  const Residual residual(view);
+  return NoiseJudge(residual, {}, monitor)(residual);
 }
 
-double estimate(const SimulateTensorOptions& options, bool outside_truth = false) {
-  const auto simulated = simulate_tensor(options);
-  const std::vector<Spike> hidden =
-      outside_truth ? simulated.truth.components : std::vector<Spike>();
-  return judged(simulated.tensor.view, hidden).standard.unit;
+double estimate(const SimulateTensorOptions& options) {
+  return judged(simulate_tensor(options).tensor.view).standard.unit;
 }
 
 TEST(NoiseModel, TellsEachKindOfNoise) {
@@ -79,12 +74,12 @@ TEST(NoiseLevel, IgnoresAStrongSpikeAndSeesThroughSymmetrising) {
               0.08);
 }
 
-TEST(NoiseLevel, ALargeBlockInflatesItUnlessLeftOut) {
-  const SimulateTensorOptions options{
-      .shape = {40, 40, 40}, .k = {20, 20, 20}, .strengths = {4000}};
-  // With an eighth of the entries large, the median moves to the 4/7 quantile of the rest.
-  EXPECT_NEAR(estimate(options), 0.7916 / 0.6745, 0.04);
-  EXPECT_NEAR(estimate(options, true), 1, 0.04);
+TEST(NoiseLevel, ALargeBlockIsLeftOut) {
+  const auto simulated =
+      simulate_tensor({.shape = {40, 40, 40}, .k = {20, 20, 20}, .strengths = {4000}});
+  const auto result = recover(simulated.tensor.view, {.effort = 0.1});
+  EXPECT_EQ(result.components.size(), 1);
+  EXPECT_NEAR(result.sigma, 1, 0.04);
 }
 
 struct Moments {
