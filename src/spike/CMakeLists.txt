@@ -6,6 +6,7 @@ planted_layer(spike ON tensor SOURCES
   block_sums.cpp
   brute_force.cpp
   decomposer.cpp
+  decomposer_review.cpp
   evidence.cpp
   exact_general.cpp
   exact_search.cpp

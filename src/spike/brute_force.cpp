@@ -172,7 +172,7 @@ void brute_force(Decomposer& decomposer, Monitor& monitor, RecoverResult& result
       result.ending = monitor.should_stop() ? Ending::stopped : Ending::not_significant;
       break;
     }
-    decomposer.accept(finding, Supports::kept);
+    decomposer.accept(finding);
     decomposer.report(result, false);
     residual.erase(component.modes);
   }

@@ -4,11 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/random.hpp"
 #include "core/require.hpp"
-#include "spike/settings.hpp"
 #include "spike/shares.hpp"
-#include "spike/tail_bounds.hpp"
 #include "spike/unmixing.hpp"
 
 namespace planted {
@@ -93,9 +90,20 @@ double Decomposer::scatter() const {
   return length_about(left(), noise().standard.centre, noise().largest, *monitor_);
 }
 
-Significance Decomposer::significance_of(const Evidence& evidence) const {
+double Decomposer::fitted_size() const {
+  double size = std::abs(state_.fit.offset);
+  for (const Spike& spike : spikes()) size = std::max(size, std::abs(spike.strength));
+  return size;
+}
+
+Supports Decomposer::supports() const {
+  if (settings_->method == Method::brute_force) return Supports::kept;
+  return settings_->k.empty() ? Supports::resized : Supports::overlapping;
+}
+
+Significance Decomposer::significance_of(const Evidence& evidence, bool alone) const {
   const bool as_given = missing_ == 0 && settings_->center.empty() && settings_->scale.empty();
-  const bool undisturbed = settings_->method == Method::brute_force || spikes().size() <= 1;
+  const bool undisturbed = settings_->method == Method::brute_force || alone;
   return {.log_p_value = std::min(0.0, evidence.log_bound),
           .null = evidence.null,
           .proved = judge_.declared() && as_given && undisturbed};
@@ -106,13 +114,11 @@ Finding Decomposer::test(const Spike& spike) const {
       .component = {spike},
       .evidence = Examiner(data_, spikes(), model_of(spike), spike, judge_, freedom_, *monitor_)
                       .within(noise())};
-  finding.component.significance = significance_of(finding.evidence);
-  finding.component.significance.proved &=
-      spikes().empty() || settings_->method == Method::brute_force;
+  finding.component.significance = significance_of(finding.evidence, spikes().empty());
   return finding;
 }
 
-void Decomposer::accept(const Finding& finding, Supports supports) {
+void Decomposer::accept(const Finding& finding) {
   before_ = state_;
   state_.fit.spikes.push_back(finding.component);
   // The search saw zeros in place of the missing entries.
@@ -121,7 +127,7 @@ void Decomposer::accept(const Finding& finding, Supports supports) {
   state_.noise = finding.evidence.noise;
   state_.noise.outliers |= finding.tamed;
   state_.outliers_matter |= finding.tamed;
-  state_.noiseless |= noise().tied && noise().standard.unit < 1e-12 * first_noise_.largest;
+  state_.noiseless |= noise().tied && noise().standard.unit < 1e-12 * fitted_size();
   if (finding.component.modes.size() > 1) {
     for (Spike& spike : state_.fit.spikes)
       spike.modes.resize(data_.shape.size(), Factor(spike.modes[0]));
@@ -129,8 +135,8 @@ void Decomposer::accept(const Finding& finding, Supports supports) {
   // With nothing more to find, plain noise around the last component needs no second look.
   const bool finished = std::ssize(spikes()) == settings_->components && spikes().size() == 1 &&
                         noise().plain() && noise().standard.centre == 0 && state_.fit.offset == 0 &&
-                        missing_ == 0 && supports != Supports::resized && !finding.tamed;
-  if (!finished) settle(supports);
+                        missing_ == 0 && !freedom_.sizes && !finding.tamed;
+  if (!finished) settle();
 }
 
 bool Decomposer::wants_taming() const {
@@ -140,158 +146,50 @@ bool Decomposer::wants_taming() const {
          (noise().outliers && state_.outliers_matter);
 }
 
-double Decomposer::update_offset() {
-  if (!fits_offset_) return 0;
+bool Decomposer::update_offset() {
+  if (!fits_offset_) return false;
   const double centre = noise().standard.centre;
   const double step = centre - state_.fit.offset;
   // The spikes have taken up a part of the offset's error, and will give it back.
   const double hidden = std::min(0.8, constant_share(spikes(), data_.shape));
   state_.fit.offset = centre == 0 ? 0 : state_.fit.offset + (step / (1 - hidden));
-  if (std::abs(state_.fit.offset) < 1e-13 * first_noise_.largest) state_.fit.offset = 0;
-  return std::abs(step) / std::max(noise().centre_error, 1e-13 * first_noise_.largest);
+  const double rounding = 1e-13 * fitted_size();
+  if (std::abs(state_.fit.offset) < rounding) state_.fit.offset = 0;
+  return std::abs(step) > std::max(noise().centre_error, rounding);
 }
 
-void Decomposer::refit_all(Supports supports) {
+void Decomposer::refit_all(Supports freed) {
   Workspace space = workspace(state_.tamed);
   const Residual array(space.view());
   const SpikeProblem& model = model_of(spikes()[0]);
-  const RefitRule rule{.supports = supports,
+  const RefitRule rule{.supports = freed,
                        .sigma = space.sigma(),
                        .known_share = known_share(),
                        .most_sweeps = std::ssize(spikes()) < settings_->components ? 60 : 1000,
                        .monitor = monitor_,
                        .before_update = [&](std::span<const Spike> now) { space.follow(now); }};
   std::vector<Spike> fitted = refit(gradient_of(array), model, space.brought_in(spikes()), rule);
-  if (model.order == 2 && supports == Supports::resized && !structured_ &&
-      unmix(fitted, rule.sigma)) {
+  if (model.order == 2 && freed == Supports::resized && !structured_ && unmix(fitted, rule.sigma)) {
     fitted = refit(gradient_of(array), model, fitted, rule);
   }
   std::ranges::transform(fitted, state_.fit.spikes.begin(),
                          [&](const Spike& spike) { return space.taken_out(spike); });
 }
 
-void Decomposer::settle(Supports supports) {
+void Decomposer::settle() {
   constexpr int most_turns = 8;
   monitor_->begin_stage("fitting weights");
   for (int turn = 0; turn < most_turns; ++turn) {
     const double unit = noise().standard.unit;
     state_.tamed = wants_taming();
-    if (!spikes().empty()) refit_all(state_.tamed ? std::max(supports, Supports::moved) : supports);
+    if (!spikes().empty())
+      refit_all(state_.tamed ? std::max(supports(), Supports::moved) : supports());
     state_.noise = judge_(left());
-    const bool offset_moved = update_offset() > 1;
+    const bool offset_moved = update_offset();
     // The level sets the sizes, and how finely the weights are fitted.
-    const bool level_fell =
-        noise().standard.unit < 0.9 * unit && unit > 1e-9 * first_noise_.largest;
-    if (!(offset_moved || level_fell || wants_taming() != state_.tamed) || monitor_->should_stop())
-      break;
-  }
-}
-
-// Spikes that cancel each other have run into a flat valley, and another may lie lower.
-void Decomposer::try_other_starts() {
-  constexpr std::uint32_t tries = 3;
-  const int order = models_[0].order;
-  if (!structured_ || !settings_->components || settings_->k.empty() ||
-      !cancel_out(spikes(), order))
-    return;
-  const auto misfit = [&] {
-    return length_about(left(), state_.fit.offset, first_noise_.largest, *monitor_);
-  };
-  State best = state_;
-  double least = misfit();
-  std::uint32_t draws = 0;
-  for (std::uint32_t tried = 0; tried < tries && !monitor_->should_stop(); ++tried) {
-    for (Spike& spike : state_.fit.spikes) {
-      spike.strength = 0;
-      RandomStream random({settings_->seed, Purpose::starts, draws++});
-      for (Factor& factor : spike.modes) {
-        for (double& weight : factor.weights) weight = random.uniform();
-        normalise(factor.weights);
-      }
-    }
-    refit_all(Supports::moved);
-    if (const double reached = misfit(); reached < least) {
-      least = reached;
-      best = state_;
-    }
-  }
-  state_ = best;
-  state_.noise = judge_(left());
-}
-
-void Decomposer::drop(std::size_t number, Supports supports) {
-  const auto place = static_cast<Index>(number);
-  state_.fit.spikes.erase(state_.fit.spikes.begin() + place);
-  state_.components.erase(state_.components.begin() + place);
-  settle(supports);
-}
-
-// A spike inside another's block can be significant by making up for that one's error.
-void Decomposer::drop_redundant(Supports supports) {
-  if (noise().dependence.widespread || (structured_ && noise().standard.whitens())) return;
-  for (std::size_t number = spikes().size(); number-- > 1 && !monitor_->should_stop();) {
-    const Spike& spike = spikes()[number];
-    const auto holds = [&](const Spike& other) {
-      return &other != &spike && share_inside(spike, other, models_[0].order) > 0.5;
-    };
-    if (std::ranges::none_of(spikes(), holds)) continue;
-    const SpikeProblem sized = model_of(spike).sized_like(spike.modes);
-    const double unit = std::max(noise().standard.unit, 1e-7 * first_noise_.largest);
-    const double before = scatter() / unit;
-    const State whole = state_;
-    drop(number, supports);
-    const double after = scatter() / unit;
-    const double loss = std::sqrt(std::max(0.0, (after - before) * (after + before)));
-    if (log_free_bound(sized, loss) < 0) state_ = whole;
-  }
-}
-
-Significance Decomposer::retest(std::size_t number, bool afresh) const {
-  const Spike& spike = spikes()[number];
-  std::vector<Spike> others = spikes();
-  others.erase(others.begin() + static_cast<Index>(number));
-  const Examiner examiner(data_, others, model_of(spike), spike, judge_, freedom_, *monitor_);
-  return significance_of(afresh ? examiner.within(judge_(Residual(data_, others)))
-                                : examiner.against(noise()));
-}
-
-bool Decomposer::accept_if_confirmed(const Finding& finding, Supports supports) {
-  accept(finding, supports);
-  for (std::size_t number = 0; number < spikes().size(); ++number) {
-    state_.components[number].significance = retest(number);
-    if (!is_significant(state_.components[number].significance, *settings_)) {
-      take_back();
-      return false;
-    }
-  }
-  return true;
-}
-
-void Decomposer::review(Supports supports) {
-  try_other_starts();
-  // Outliers that are left now are no spikes.
-  const Standard& standard = noise().standard;
-  const double furthest =
-      (noise().largest - std::abs(standard.centre)) * standard.usual_mirror_gain();
-  state_.outliers_matter |=
-      noise().outliers && !noise().tied && furthest > 1.25 * noise().reach() * standard.unit;
-  if (!spikes().empty() && wants_taming() != state_.tamed) settle(supports);
-  if (!settings_->components) drop_redundant(supports);
-  while (!spikes().empty() && settings_->test == SignificanceTest::bound) {
-    std::vector<Significance> retested;
-    for (const Component& component : state_.components) {
-      // A fit to noise leaves less noise behind, and would look better for it.
-      retested.push_back(
-          retest(retested.size(), !is_significant(component.significance, *settings_)));
-    }
-    const auto weakest = std::ranges::max_element(retested, {}, &Significance::log_p_value);
-    if (settings_->components || is_significant(*weakest, *settings_)) {
-      for (std::size_t number = 0; number < retested.size(); ++number) {
-        state_.components[number].significance = retested[number];
-      }
-      return;
-    }
-    drop(weakest - retested.begin(), supports);
+    const bool level_fell = noise().standard.unit < 0.9 * unit && unit > 1e-9 * fitted_size();
+    const bool again = offset_moved || level_fell || wants_taming() != state_.tamed;
+    if (!again || monitor_->should_stop()) break;
   }
 }
 

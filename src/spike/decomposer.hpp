@@ -47,14 +47,14 @@ class Decomposer {
   /// By the union bound.
   [[nodiscard]] Finding test(const Spike& spike) const;
   /// Adds a component and refits them all.
-  void accept(const Finding& finding, Supports supports);
+  void accept(const Finding& finding);
   /// The same, if every component is then significant beside the others.
-  bool accept_if_confirmed(const Finding& finding, Supports supports);
+  bool accept_if_confirmed(const Finding& finding);
   /// Undoes the last `accept`.
   void take_back() { state_ = before_; }
   /// Tests each component again beside the others. Unless their number is given, drops those that
   /// are no longer significant.
-  void review(Supports supports);
+  void review();
 
   void report(RecoverResult& result, bool with_shares) const;
 
@@ -71,15 +71,21 @@ class Decomposer {
   [[nodiscard]] bool wants_taming() const;
   /// Beside the others. Afresh, the noise is judged with the component in it, as when it was found.
   [[nodiscard]] Significance retest(std::size_t number, bool afresh = false) const;
-  void drop(std::size_t number, Supports supports);
-  void drop_redundant(Supports supports);
+  void drop(std::size_t number);
+  void drop_redundant();
   void try_other_starts();
-  void refit_all(Supports supports);
+  void refit_all(Supports freed);
   /// Refits, and judges the noise again, until the two agree.
-  void settle(Supports supports);
-  /// Returns how far the offset moved, in standard errors.
-  double update_offset();
-  [[nodiscard]] Significance significance_of(const Evidence& evidence) const;
+  void settle();
+  /// Returns whether it moved by more than a standard error.
+  bool update_offset();
+  [[nodiscard]] Supports supports() const;
+  /// The largest strength or offset, to which rounding errors are in proportion.
+  [[nodiscard]] double fitted_size() const;
+  /// Roughly the largest distance of what is left from its centre.
+  [[nodiscard]] double furthest_left() const;
+  /// Fitting other components disturbs the noise, so only one that is alone can be proved.
+  [[nodiscard]] Significance significance_of(const Evidence& evidence, bool alone) const;
 
   TensorView data_;
   const RecoverOptions* settings_;

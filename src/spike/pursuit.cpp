@@ -18,8 +18,7 @@ class Pursuit {
       : decomposer_(&decomposer),
         settings_(&settings),
         monitor_(&monitor),
-        resampler_(settings, decomposer.judge(), decomposer.contraction_variance(), monitor),
-        supports_(settings.k.empty() ? Supports::resized : Supports::overlapping) {}
+        resampler_(settings, decomposer.judge(), decomposer.contraction_variance(), monitor) {}
 
   void run(RecoverResult& result) {
     if (decomposer_->structured()) first_scatter_ = scatter_ = decomposer_->scatter();
@@ -30,7 +29,7 @@ class Pursuit {
     }
     result.ending = *ending;
     monitor_->finish_regardless();
-    decomposer_->review(supports_);
+    decomposer_->review();
     decomposer_->report(result, true);
   }
 
@@ -52,7 +51,7 @@ class Pursuit {
         return monitor_->should_stop() ? Ending::stopped : Ending::not_significant;
       }
     }
-    decomposer_->accept(finding, supports_);
+    decomposer_->accept(finding);
     if (settings_->components || !was_minor(finding)) return {};
     decomposer_->take_back();
     left_out = finding.component.significance;
@@ -65,15 +64,18 @@ class Pursuit {
 
   [[nodiscard]] int order() const { return decomposer_->models()[0].order; }
 
+  [[nodiscard]] bool lies_in_a_block(const Finding& finding) const {
+    return std::ranges::any_of(decomposer_->spikes(), [&](const Spike& other) {
+      return share_inside(finding.component, other, order()) > 0.25;
+    });
+  }
+
   /// One component fitted to several strong ones leaves a residual that passes for loud noise. Only
   /// the refit shows whether a further one belongs.
   bool splits_a_merger(const Finding& finding) {
-    const auto holds = [&](const Spike& other) {
-      return share_inside(finding.component, other, order()) > 0.25;
-    };
     return settings_->test == SignificanceTest::bound && !decomposer_->structured() &&
-           !decomposer_->noise().plain() && std::ranges::any_of(decomposer_->spikes(), holds) &&
-           decomposer_->accept_if_confirmed(finding, supports_);
+           !decomposer_->noise().plain() && lies_in_a_block(finding) &&
+           decomposer_->accept_if_confirmed(finding);
   }
 
   /// What a few components leave of a structured array is seldom independent noise, and so nearly
@@ -128,14 +130,13 @@ class Pursuit {
     const NoiseModel& noise = decomposer_->noise();
     const bool for_fit = decomposer_->structured() && settings_->components;
     if (noise.plain() || noise.dependence.widespread || for_fit) return search_workspace(false, 1);
-    const Finding plain = search_workspace(false, short_effort);
-    if ((significant(plain) && !plain.evidence.stray) || monitor_->should_stop()) return plain;
-    const Finding tamed = search_workspace(true, 1);
-    if (significant(plain) && !significant(tamed)) return plain;
-    return significant(tamed) ||
-                   (!settings_->components && tamed.evidence.log_bound < plain.evidence.log_bound)
-               ? tamed
-               : plain;
+    Finding direct = search_workspace(false, short_effort);
+    if ((significant(direct) && !direct.evidence.stray) || monitor_->should_stop()) return direct;
+    Finding tamed = search_workspace(true, 1);
+    if (significant(tamed)) return tamed;
+    const bool wanted = significant(direct) || settings_->components || lies_in_a_block(direct);
+    return wanted || direct.evidence.log_bound <= tamed.evidence.log_bound ? std::move(direct)
+                                                                           : std::move(tamed);
   }
 
   [[nodiscard]] Finding resample() {
@@ -161,7 +162,6 @@ class Pursuit {
   const RecoverOptions* settings_;
   Monitor* monitor_;
   Resampler resampler_;
-  Supports supports_;
   double first_scatter_ = 0;
   double scatter_ = 0;
 };

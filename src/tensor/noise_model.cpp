@@ -70,7 +70,14 @@ NoiseModel NoiseJudge::first_guess(std::vector<double> entries, Standard standar
   const auto ties = std::ranges::count(entries, standard.centre);
   const bool tied = deviation <= 1e-300 || (ties > 2 && static_cast<double>(ties) >
                                                             most_ties * static_cast<double>(known));
-  if (tied) return {.standard = standard, .tied = true, .tie = standard.centre};
+  if (tied) {
+    // Cutting off at some widths of this unit spares the usual non-zeros, and stops a wild one.
+    constexpr double usual_distances = 20;
+    std::erase(entries, standard.centre);
+    standard.unit =
+        usual_distances * median_distance(entries, standard.centre) * standard.usual_mirror_gain();
+    return {.standard = standard, .tied = true, .tie = standard.centre};
+  }
   standard.unit = deviation;
   // Most arrays need no centre, and then one survey serves every purpose.
   const double error = 1.25 * deviation / usual_gain(standard) / std::sqrt(entries.size());
@@ -99,7 +106,9 @@ bool NoiseJudge::improve(const Residual& residual, const std::vector<double>& en
   // So far out, cutting off hardly biases the mean of skewed noise, yet gives any noise one.
   constexpr float furthest_location = 20;
   Standard& standard = noise.standard;
-  const Cutoffs cutoffs{.location = noise.tied ? largest_standard_value : furthest_location,
+  const bool has_unit = standard.unit > 1e-300;
+  if (!has_unit) standard.unit = 1e-300;
+  const Cutoffs cutoffs{.location = noise.tied ? Cutoffs::width : furthest_location,
                         .reach = static_cast<float>(NoiseModel::reach_of(
                             static_cast<double>(residual.geometry().cells()) / symmetry_.copies))};
   const Survey surveyed = survey(residual, standard, cutoffs, *monitor_);
@@ -111,12 +120,11 @@ bool NoiseJudge::improve(const Residual& residual, const std::vector<double>& en
     noise.length = standard.unit * std::sqrt(surveyed.squares);
   }
   if (sigma_ || surveyed.count == 0) return false;
-  noise.mean_square = surveyed.squares / surveyed.count;
+  noise.mean_square = (noise.tied ? surveyed.squared_widths : surveyed.squares) / surveyed.count;
   noise.outliers = surveyed.beyond > 0;
-  if (noise.tied && noise.centre_error == 0 && standard.unit != surveyed.largest) {
-    // The sample gave no scale.
-    standard.unit = std::max(surveyed.largest, 1e-300);
-    return surveyed.largest > 1e-300;
+  if (!has_unit && surveyed.largest > 1e-300) {
+    standard.unit = surveyed.largest * standard.usual_mirror_gain();
+    return true;
   }
 
   const double mean = surveyed.locations / surveyed.count;

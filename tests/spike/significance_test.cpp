@@ -122,6 +122,18 @@ TEST(Significance, StrayEntriesAreNoComponentsAndHideNone) {
   EXPECT_TRUE(same_supports(recover(array.view(), {.effort = 0.1}), spikes));
 }
 
+TEST(Significance, AFillValueHidesNothingInCountsOrBesideAnOffset) {
+  for (const NoiseKind kind : {NoiseKind::rare_counts, NoiseKind::offset}) {
+    Array array = noise_of(kind, {30, 24, 20}, 2);
+    const auto spikes = plant(
+        array, {.sizes = {{6, 6, 4}, {6, 4, 4}}, .limits = 4, .overlap = true, .positive = true});
+    array.entries.back() = 1e20;
+    const auto result = recover(array.view(), {.effort = 0.1});
+    EXPECT_TRUE(same_supports(result, spikes));
+    EXPECT_NEAR(result.offset, kind == NoiseKind::offset ? 10 : 0.1, 0.03);
+  }
+}
+
 TEST(Significance, ProportionalRowsAreASpikeAndLoudOnesAreNot) {
   for (std::uint64_t seed = 0; seed < 4; ++seed) {
     Array array = Array::gaussian({100, 40}, seed);
