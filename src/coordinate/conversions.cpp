@@ -6,9 +6,9 @@
 
 #include "coordinate/edges.hpp"
 #include "core/buffer.hpp"
-#include "core/counting.hpp"
 #include "core/require.hpp"
 #include "tensor/geometry.hpp"
+#include "tensor/multisets.hpp"
 
 namespace planted {
 namespace {
@@ -48,13 +48,19 @@ Hypergraph edges_of_array(const Entry* entries, const Geometry& geometry) {
   std::iota(indices.begin(), indices.end(), 0);
   for (bool more = hypergraph.nodes >= order; more; more = next_subset(indices, hypergraph.nodes)) {
     double sum = 0;
-    for (bool orders = true; orders; orders = std::ranges::next_permutation(indices).found) {
-      sum += entries[geometry.offset(cell)];
-    }
-    if (sum == 0) continue;
+    double given = 0;
+    bool known = false;
+    for_each_order(indices, [&] {
+      const double entry = entries[geometry.offset(cell)];
+      known |= !std::isnan(entry);
+      if (std::isnan(entry) || entry == 0) return;
+      sum += entry;
+      ++given;
+    });
+    if (sum == 0 && known) continue;
     hypergraph.members.insert(hypergraph.members.end(), indices.begin(), indices.end());
     hypergraph.ends.push_back(std::ssize(hypergraph.members));
-    hypergraph.weights.push_back(sum / factorial(order));
+    hypergraph.weights.push_back(known ? sum / given : std::nan(""));
   }
   return hypergraph;
 }

@@ -44,15 +44,6 @@ void for_each_within(const EdgeSet& edges, int layer, std::span<const Factor> fa
   }
 }
 
-double spike_overlap(const Spike& first, const Spike& second, int order, int skipped = no_mode) {
-  double product = 1;
-  for (int mode = 0; mode < order; ++mode) {
-    if (mode != skipped)
-      product *= dot(factor_of(first.modes, mode), factor_of(second.modes, mode));
-  }
-  return product;
-}
-
 /// Backfitting: each component in turn is fitted to what the others leave. Strengths are in units
 /// of the largest entry until the end.
 class JointFit {
@@ -74,6 +65,7 @@ class JointFit {
     constexpr int most_rounds = 10;
     std::vector<Component>& components = *components_;
     for (std::size_t at = 0; at < components.size(); ++at) start(at);
+    drop_forbidden();
     double change = components.size() > 1 ? 1 : 0;
     for (int round = 0; round < most_rounds && change > 1e-6 && !monitor_->should_stop(); ++round) {
       change = 0;
@@ -95,9 +87,6 @@ class JointFit {
     SpikeProblem problem{.order = order_, .sizes = {}, .k = {}};
     for (const Factor& factor : factors) problem.k.push_back(std::ssize(factor.support));
     problem.sizes = problem.k;
-    if (problem.strength_has_sign() && options_->sign != Sign::any) {
-      problem.sign = options_->sign == Sign::positive ? 1 : -1;
-    }
     return problem;
   }
 
@@ -120,11 +109,10 @@ class JointFit {
   [[nodiscard]] std::vector<double> residual_slope(std::size_t at, std::span<const Factor> factors,
                                                    int free) const {
     std::vector<double> slope = contract(at, factors, free);
-    const Spike own{.strength = 0, .modes = {factors.begin(), factors.end()}};
     const std::vector<Index>& support = factor_of(factors, free).support;
     for (const Component& other : *components_) {
       if (&other == &(*components_)[at] || other.strength == 0) continue;
-      const double scale = other.strength * spike_overlap(own, other, order_, free);
+      const double scale = other.strength * alignment(factors, other.modes, order_, free);
       for (std::size_t place = 0; scale != 0 && place < support.size(); ++place) {
         slope[place] -= scale * weight_at(factor_of(other.modes, free), support[place]);
       }
@@ -168,6 +156,20 @@ class JointFit {
     static_cast<Spike&>((*components_)[at]) = *best;
   }
 
+  /// The search looks at no pattern of signs, and so can find a block that the options rule out.
+  void drop_forbidden() {
+    for (Index at = std::ssize(blocks_) - 1; at >= 0; --at) {
+      const Component& component = (*components_)[at];
+      const bool has_sign =
+          options_->sign != Sign::any && problem_of(component.modes).strength_has_sign();
+      const bool wrong_sign =
+          has_sign && (component.strength < 0) != (options_->sign == Sign::negative);
+      if (!wrong_sign && (component.strength != 0 || options_->nonnegative.empty())) continue;
+      components_->erase(components_->begin() + at);
+      blocks_.erase(blocks_.begin() + at);
+    }
+  }
+
   void share_variance() {
     std::vector<Component>& components = *components_;
     SmallMatrix overlaps(components.size());
@@ -177,7 +179,7 @@ class JointFit {
       values[at] = std::inner_product(slope.begin(), slope.end(),
                                       components[at].modes[0].weights.begin(), 0.);
       for (const Component& other : std::span(components).first(at + 1)) {
-        overlaps[at].push_back(spike_overlap(components[at], other, order_));
+        overlaps[at].push_back(alignment(components[at].modes, other.modes, order_));
       }
     }
     const std::vector<double> gains = gains_in_turn(overlaps, values);

@@ -25,6 +25,14 @@ double cells_of(const Shape& shape) {
   return cells;
 }
 
+/// Counts keep the null of their degrees for longer, since uneven rates are no finding.
+bool is_nearly_full(const CoordinateTensor& tensor) {
+  const bool counts = std::ranges::none_of(
+      tensor.values, [](double value) { return value < 0 || value > std::floor(value); });
+  return cells_of(tensor.shape) <=
+         (counts ? 2 : most_cells_per_entry) * static_cast<double>(tensor.values.size());
+}
+
 /// The first option that only a dense array can honour, if there is one.
 std::optional<std::string_view> dense_option(const RecoverOptions& options) {
   if (options.method == Method::brute_force) return "brute force";
@@ -205,7 +213,7 @@ RecoverResult recover(const CoordinateTensor& tensor, const RecoverOptions& opti
   check_coordinates(tensor);
   const Shape& shape = tensor.shape;
   const double cells = cells_of(shape);
-  const bool full = cells <= most_cells_per_entry * static_cast<double>(tensor.values.size());
+  const bool full = is_nearly_full(tensor);
   const auto needs_dense = dense_option(options);
   const bool may_choose = options.model == Model::automatic && options.k.size() <= 1;
   if (options.model == Model::hypergraph ||

@@ -53,7 +53,10 @@ FoundSet SetFinder::next() {
   if (std::isinf(best.evidence)) return {};
   if (best.evidence <= 0) return best;
   const FoundSet part = separate(best);
-  return part.nodes == best.nodes ? sharpen(best) : part;
+  if (part.nodes != best.nodes) return part;
+  // Sharpening can take in a whole neighbouring block.
+  const FoundSet sharper = sharpen(best);
+  return sharper.nodes.size() > best.nodes.size() ? separate(sharper) : sharper;
 }
 
 NodeSet& SetFinder::own_set() {

@@ -121,7 +121,7 @@ class SetLister {
       }
       const Significance significance{.log_p_value = std::min(0.0, test(set)),
                                       .null = Null::degrees};
-      if (!options.components && significance.log_p_value > std::log(options.alpha) + 1e-12) {
+      if (!options.components && !is_significant(significance, options)) {
         ending = Ending::not_significant;
         result_->next = significance;
         break;

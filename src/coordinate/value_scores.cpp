@@ -156,6 +156,12 @@ std::vector<double> without_levels(const EdgeSet& edges, std::span<const std::ui
   return {keys.begin(), keys.end()};
 }
 
+bool has_many_ties(std::span<const float> keys) {
+  const auto cuts = level_cuts(keys);
+  const auto middle = std::span(cuts).subspan(level_count * 3 / 8, level_count / 4);
+  return std::ranges::adjacent_find(middle) != middle.end();
+}
+
 /// Logarithms of the magnitudes, less the slices' scales. Values with many ties, such as counts,
 /// are left alone, since a scale would break the ties by slice.
 std::vector<float> log_magnitudes(const EdgeSet& edges, std::span<const double> values) {
@@ -163,9 +169,7 @@ std::vector<float> log_magnitudes(const EdgeSet& edges, std::span<const double> 
   parallel_edges(edges, [&](Index edge, std::span<const Node> /*nodes*/) {
     logs[edge] = values[edge] == 0 ? 0 : std::log(std::abs(values[edge]));
   });
-  const auto cuts = level_cuts(logs);
-  const auto middle = std::span(cuts).subspan(level_count * 3 / 8, level_count / 4);
-  if (std::ranges::adjacent_find(middle) != middle.end()) return logs;
+  if (has_many_ties(logs)) return logs;
   for (int round = 0; round < 2; ++round) remove_node_effects(edges, logs);
   return logs;
 }
@@ -181,23 +185,25 @@ std::vector<ValueScore> score_values(const EdgeSet& edges, std::span<const float
   const bool mixed = least < 0 && most > 0;
   const std::vector<double> levelled =
       mixed ? without_levels(edges, strata) : std::vector<double>();
-  const std::vector<double>& values = levelled.empty() ? edges.values : levelled;
+  // Levels break ties by slice, and ranking the result again would turn that into a pattern.
+  const bool tied = !levelled.empty() && has_many_ties(log_magnitudes(edges, edges.values));
+  const std::vector<double>& values = levelled.empty() || tied ? edges.values : levelled;
   std::vector<float> keys = log_magnitudes(edges, values);
   std::vector<ValueScore> scores(keys.size());
-  const auto fill = [&](int channel) {
+  const auto fill = [&](int channel, const auto& ranked) {
     monitor.throw_if_cancelled();
-    const std::vector<float> ranked = rank_scores(edges, strata, keys);
     for (std::size_t edge = 0; edge < ranked.size(); ++edge) {
       if (strata[edge] != unscored) scores[edge][channel] = ranked[edge];
     }
   };
-  if (rule == ValueRule::any) fill(0);
+  if (rule == ValueRule::any) fill(0, rank_scores(edges, strata, keys));
   if (rule == ValueRule::any && !mixed) return scores;
+  const int signed_channel = rule == ValueRule::any ? 1 : 0;
   const float floor = std::ranges::min(keys) - 1;
   for (std::size_t edge = 0; edge < keys.size(); ++edge) {
     keys[edge] = values[edge] > 0 ? keys[edge] - floor : floor - keys[edge];
   }
-  fill(rule == ValueRule::any ? 1 : 0);
+  tied ? fill(signed_channel, levelled) : fill(signed_channel, rank_scores(edges, strata, keys));
   return scores;
 }
 

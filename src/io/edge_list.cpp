@@ -62,7 +62,11 @@ class EdgeListParser {
     RecordReader reader(text, delimiter);
     bool first = true;
     while (const TextRecord* row = reader.next()) {
-      if (row->filled() == 0 || is_comment(row->onwards.substr(0, 64))) continue;
+      if (row->filled() == 0) continue;
+      if (is_comment(row->onwards.substr(0, 64))) {
+        if (first) read_commented_header(*row, delimiter);
+        continue;
+      }
       if (!std::exchange(first, false) || !read_header(*row)) read_edge(*row);
     }
     reader.require_closed();
@@ -74,11 +78,31 @@ class EdgeListParser {
   }
 
  private:
+  /// As numpy.savetxt writes one. Every word must be a column's, or it is only a comment.
+  void read_commented_header(const TextRecord& comment, char delimiter) {
+    const std::string_view line = comment.onwards.substr(0, comment.onwards.find_first_of("\r\n"));
+    RecordReader reader(trimmed(trimmed(line).substr(1)), delimiter, comment.line);
+    const TextRecord* row = reader.next();
+    if (row == nullptr || row->filled() < 2) return;
+    for (Index cell = 0; cell < row->filled(); ++cell) {
+      if (role_of((*row)[cell]) == EdgeColumn::other) return;
+    }
+    read_header(*row);
+  }
+
   bool read_header(const TextRecord& row) {
     std::vector<EdgeColumn> roles(row.filled());
     for (Index cell = 0; cell < row.filled(); ++cell) roles[cell] = role_of(row[cell]);
     const auto count = [&](EdgeColumn role) { return std::ranges::count(roles, role); };
     if (count(EdgeColumn::nodes) == 0 && count(EdgeColumn::node) < 2) return false;
+    // Beside columns of nodes, a column called edge numbers the edges.
+    for (Index cell = 0; cell < row.filled() && count(EdgeColumn::node) > 0; ++cell) {
+      if (!is_one_of(trimmed(row[cell]), {"edge", "hyperedge"})) continue;
+      require(count(EdgeColumn::node) > 1,
+              "line {} pairs each edge with one node; put all of an edge's nodes on one line",
+              row.line);
+      roles[cell] = EdgeColumn::other;
+    }
     require(count(EdgeColumn::weight) <= 1, "line {} names two columns of weights", row.line);
     for (Index cell = 0; cell < row.filled(); ++cell) {
       if (roles[cell] != EdgeColumn::other) continue;
@@ -117,12 +141,21 @@ class EdgeListParser {
 
   /// A name may have spaces in it, unless the header says that the cell is a list.
   void read_nodes(std::string_view text, bool list, Index line) {
-    list = list || text.find_first_not_of("0123456789 ") == std::string_view::npos;
+    require(!text.starts_with("{'") || list,
+            "line {} has a dictionary of attributes; save the weights as a column, under a header "
+            "such as source,target,weight",
+            line);
+    constexpr std::string_view marks = " \t,;|[](){}'";
+    list = list || text.find_first_not_of("0123456789 ,[](){}") == std::string_view::npos;
     while (!text.empty()) {
       const std::string_view word =
-          text.substr(0, list ? text.find_first_of(" \t,;") : text.size());
+          text.substr(0, list ? text.find_first_of(marks.substr(0, 5)) : text.size());
       text.remove_prefix(std::min(text.size(), word.size() + 1));
-      if (!word.empty()) read_node(word, line);
+      // Python prints a list with brackets and quotes.
+      const std::size_t first = list ? word.find_first_not_of(marks) : 0;
+      if (first >= word.size()) continue;
+      read_node(word.substr(first, list ? word.find_last_not_of(marks) + 1 - first : word.size()),
+                line);
     }
   }
 
@@ -161,13 +194,12 @@ class EdgeListParser {
       last.insert(graph_.members[((edge + 1) * width) - 1]);
       before.insert(graph_.members[((edge + 1) * width) - 2]);
     }
-    return 3 * last.size() < before.size() &&
-           std::ranges::all_of(
-               last,
-               [&](std::uint32_t node) {
-                 return only_digits(names_[node]) && names_[node].size() <= 3;
-               }) &&
-           std::ranges::any_of(last, [&](std::uint32_t node) { return names_[node] == "1"; });
+    return 3 * last.size() < before.size() && std::ranges::all_of(
+                                                  last,
+                                                  [&](std::uint32_t node) {
+                                                    return only_digits(names_[node]) &&
+                                                           names_[node].size() <= 3;
+                                                  });
   }
 
   void check_not_a_table() const {

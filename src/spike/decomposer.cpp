@@ -141,6 +141,8 @@ void Decomposer::accept(const Finding& finding) {
 
 bool Decomposer::wants_taming() const {
   if (structured_ || state_.noiseless || settings_->method == Method::brute_force) return false;
+  // Rare counts lie far from any mean that covers them, and are no outliers.
+  if (first_noise_.tied && constant_share(spikes(), data_.shape) > 0.1) return false;
   if (noise().tied) return state_.outliers_matter;
   return noise().standard.whitens() || !noise().gaussian_bulk ||
          (noise().outliers && state_.outliers_matter);
@@ -151,7 +153,9 @@ bool Decomposer::update_offset() {
   const double centre = noise().standard.centre;
   const double step = centre - state_.fit.offset;
   // The spikes have taken up a part of the offset's error, and will give it back.
-  const double hidden = std::min(0.8, constant_share(spikes(), data_.shape));
+  const double hidden = constant_share(spikes(), data_.shape);
+  // If they can take up most of it, the two would only drift apart.
+  if (hidden > 0.4) return false;
   state_.fit.offset = centre == 0 ? 0 : state_.fit.offset + (step / (1 - hidden));
   const double rounding = 1e-13 * fitted_size();
   if (std::abs(state_.fit.offset) < rounding) state_.fit.offset = 0;
@@ -162,10 +166,11 @@ void Decomposer::refit_all(Supports freed) {
   Workspace space = workspace(state_.tamed);
   const Residual array(space.view());
   const SpikeProblem& model = model_of(spikes()[0]);
+  const bool interim = std::ssize(spikes()) < settings_->components;
   const RefitRule rule{.supports = freed,
                        .sigma = space.sigma(),
                        .known_share = known_share(),
-                       .most_sweeps = std::ssize(spikes()) < settings_->components ? 60 : 1000,
+                       .most_sweeps = interim || state_.tamed ? 100 : 1000,
                        .monitor = monitor_,
                        .before_update = [&](std::span<const Spike> now) { space.follow(now); }};
   std::vector<Spike> fitted = refit(gradient_of(array), model, space.brought_in(spikes()), rule);

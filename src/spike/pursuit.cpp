@@ -82,16 +82,18 @@ class Pursuit {
   /// anything in it is significant. Unless it looks like noise, a component must also matter.
   bool was_minor(const Finding& finding) {
     constexpr double least_share = 0.01;
-    if (!decomposer_->structured()) return false;
+    const std::span<const Spike> found = decomposer_->spikes();
+    const bool cancelling = cancel_out(found, order());
+    if (!decomposer_->structured())
+      return cancelling && !decomposer_->noise().gaussian_bulk && !decomposer_->noise().tied;
     const double before = std::pow(scatter_ / first_scatter_, 2);
     scatter_ = decomposer_->scatter();
     const double gain = before - std::pow(scatter_ / first_scatter_, 2);
     const bool in_noise =
         !finding.evidence.noise.dependence.widespread &&
         (finding.evidence.noise.gaussian_bulk || !finding.evidence.noise.standard.whitens());
-    const std::span<const Spike> found = decomposer_->spikes();
     return found.size() > 1 && !in_noise &&
-           (cancel_out(found, order()) || gain < std::min(least_share, before / 2));
+           (cancelling || gain < std::min(least_share, before / 2));
   }
 
   [[nodiscard]] Spike search(const Residual& field, double sigma, double effort) const {

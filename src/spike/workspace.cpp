@@ -112,7 +112,9 @@ double Workspace::entry_for(double given, double gain, double fitted, double kne
   const double distance = (entry - fitted) / entry_unit_;
   // Even a bounded pull can drag a small block's weights onto one wild entry.
   constexpr double wild_knees = 8;
-  if (fitted != 0 && std::abs(distance) > wild_knees * knee) return fitted;
+  const bool wild =
+      std::abs(distance) > wild_knees * knee && std::abs(entry) > 2 * std::abs(fitted);
+  if (wild && fitted != 0) return fitted;
   return fitted + (entry_unit_ * (drawn_in(distance, knee) - bias_));
 }
 

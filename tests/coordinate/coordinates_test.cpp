@@ -223,5 +223,29 @@ TEST(StatisticalCoordinates, NoiseSeldomListsAnything) {
   EXPECT_LE(tensors, 2);
 }
 
+TEST(Hypergraphs, EqualOverlappingSetsAreKeptApart) {
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    Hypergraph graph = simulate_hypergraph({.n = 300, .seed = seed}).hypergraph;
+    add_clique(graph, run_of(0, 10), 3);
+    add_clique(graph, run_of(8, 10), 3);
+    EXPECT_THAT(node_sets(recover(graph)), UnorderedElementsAre(run_of(0, 10), run_of(8, 10)));
+  }
+}
+
+TEST(Hypergraphs, OneTriangleOfAnArrayGivesTheWholeWeights) {
+  for (const double other : {0.0, 3.0, std::nan("")}) {
+    const std::array entries{9.0, 3.0, other, 9.0};
+    EXPECT_EQ(to_hypergraph({entries.data(), {2, 2}}).weights, std::vector{3.0});
+  }
+}
+
+TEST(CoordinateBlocks, ABlockThatTheConstraintsRuleOutIsNotListed) {
+  CoordinateTensor tensor = scattered_entries({200, 190, 180}, 5000, 1, 1);
+  add_cube(tensor, {10, 20, 30}, 5);
+  for (double& value : std::span(tensor.values).last(216)) value = -5;
+  EXPECT_EQ(recover(tensor, {.nonnegative = {0, 1}}).components.size(), 1);
+  EXPECT_TRUE(recover(tensor, {.nonnegative = {all_indices}}).components.empty());
+}
+
 }  // namespace
 }  // namespace planted::testing

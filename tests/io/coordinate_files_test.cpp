@@ -34,6 +34,8 @@ TEST(CoordinateFiles, ReadEveryDialectOfEdges) {
   for (const char* text :
        {"1 2 7\n2 4\n", "1.0,2.0,7.000e+00\n2.0,4.0,\n", "\uFEFF1,2,7\r\n2,4,\r\n",
         "# note\n1\t2\t7\n\n2\t4", "count,nodes\n1,\"1 2 7\"\n1,2 4\n",
+        "# count,nodes\n1,1|2|7\n1,2|4\n", "nodes\n\"[1, 2, 7]\"\n\"('2', '4')\"\n",
+        "1 2 7 {}\n2 4 {}\n", "edge,u,v,w\n0,1,2,7\n1,2,4,\n",
         "node1;node2;node3;year\n1;2;7;1999\n2;4;;2000\n"}) {
     const auto graph = std::get<Hypergraph>(input_from("a.csv", text).data);
     EXPECT_EQ(graph.nodes, 8);

@@ -145,6 +145,23 @@ TEST(Automatic, AWeakSpikeIsFoundUnderDenseStructure) {
   EXPECT_EQ(supports(result.components[2].modes), supports(weak.modes));
 }
 
+TEST(Automatic, UnevenRatesGiveAFewBoundedComponents) {
+  Array array = Array::zeros({30, 30, 30});
+  const Array levels = Array::gaussian({3, 30}, 1);
+  std::mt19937_64 random(levels.entries.size());
+  double ones = 0;
+  for (Index offset = 0; offset < 27000; ++offset) {
+    const auto cell = array.cell(offset);
+    const double odds =
+        0.1 * std::exp(0.7 * (levels.entries[cell[0]] + levels.entries[30 + cell[1]] +
+                              levels.entries[60 + cell[2]]));
+    ones += array.entries[offset] = std::bernoulli_distribution(odds / (1 + odds))(random) ? 1 : 0;
+  }
+  const auto result = recover(array.view(), unaided);
+  EXPECT_LE(result.components.size(), 3);
+  EXPECT_LT(result.components.at(0).strength, std::sqrt(ones));
+}
+
 TEST(Automatic, AnOddDiagonalIsSetAside) {
   Array array = mirrored(Array::gaussian({60, 60}, 5));
   const auto spikes = plant(array, {.sizes = {{6}}, .limits = 5});
