@@ -30,9 +30,10 @@ struct Hypergraph {
 inline constexpr int largest_edge = 32;
 
 /// Finds blocks with more non-zeros, or larger ones, than their slices explain, and fits a rank-one
-/// component to each. A tensor that is at least a tenth full is expanded to a dense array, as is a
-/// small one for centring, brute force or a given sigma. One that lists each set of indices once,
-/// in ascending order, is a hypergraph unless the options say otherwise. Throws InputError.
+/// component to each. A tensor that is at least a tenth full, or half for counts, is expanded to a
+/// dense array, as is a small one for centring, brute force or a given sigma. One that lists each
+/// set of indices once, in ascending order, is a hypergraph unless the options say otherwise.
+/// Throws InputError.
 [[nodiscard]] RecoverResult recover(const CoordinateTensor& tensor,
                                     const RecoverOptions& options = {});
 
@@ -43,7 +44,8 @@ inline constexpr int largest_edge = 32;
                                     const RecoverOptions& options = {});
 
 /// The edges of a symmetric array of adjacencies or weights. An edge's weight is the mean over the
-/// orders of its nodes, and entries with a repeated index are ignored. Throws InputError.
+/// orders of its nodes that are neither zero nor NaN, and entries with a repeated index are
+/// ignored. Throws InputError.
 [[nodiscard]] Hypergraph to_hypergraph(const TensorView& tensor);
 
 /// Whether there are entries, and the indices of each ascend strictly.

@@ -39,7 +39,7 @@ bool is_comment(std::string_view line) {
 
 /// The mark that most of the first lines have, or else blanks.
 char edge_delimiter(std::string_view text) {
-  constexpr std::string_view marks = "\t;|,";
+  constexpr std::string_view marks = "\t;,|";
   std::array<int, marks.size()> counts{};
   int lines = 0;
   while (!text.empty() && lines < 1000) {

@@ -107,6 +107,7 @@ void Decomposer::review() {
   if (!settings_->components) drop_redundant();
   while (!spikes().empty() && settings_->test == SignificanceTest::bound) {
     std::vector<Significance> retested;
+    retested.reserve(spikes().size());
     for (const Component& component : state_.components) {
       // A fit to noise leaves less noise behind, and would look better for it.
       retested.push_back(

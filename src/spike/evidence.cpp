@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <numeric>
 
 #include "core/counting.hpp"
@@ -200,7 +201,7 @@ Evidence Examiner::within(const NoiseModel& noise) const {
   evidence.log_bound = std::max(evidence.log_bound, log_loud_slices_bound(around, filled[0]));
   const Evidence rescaled = against(noise);
   if (rescaled.log_bound < evidence.log_bound) evidence = rescaled;
-  evidence.log_bound += std::log(2.0);
+  evidence.log_bound += std::numbers::ln2;
   evidence.noise = around;
   return evidence;
 }

@@ -68,7 +68,8 @@ void run(Tensor data, const std::vector<SpikeProblem>& models, Monitor& monitor,
   }
   Decomposer decomposer(data.view, options, models, monitor);
   decomposer.report(result, false);
-  (options.method == Method::beam ? pursue : brute_force)(decomposer, monitor, result);
+  if (options.method == Method::beam) return pursue(decomposer, monitor, result);
+  brute_force(decomposer, monitor, result);
 }
 
 }  // namespace

@@ -164,8 +164,9 @@ class JointFit {
   }
 
   /// Returns whether any other spike had a part in the slope.
-  bool remove_others(std::size_t number, int factor, std::span<const double> alignments,
-                     std::span<double> slope) const {
+  [[nodiscard]] bool remove_others(std::size_t number, int factor,
+                                   std::span<const double> alignments,
+                                   std::span<double> slope) const {
     bool any = false;
     for (std::size_t other = 0; other < spikes_.size(); ++other) {
       if (other == number || alignments[other] == 0) continue;

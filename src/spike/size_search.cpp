@@ -207,7 +207,7 @@ Spike find_any_size(const Residual& residual, std::span<const SpikeProblem> mode
   monitor.begin_stage("fitting weights");
   Spike first = ladders[0].finish();
   if (ladders.size() == 1) return first;
-  Spike second = ladders[1].finish();
+  const Spike second = ladders[1].finish();
   // Below this level the fits differ by their own imprecision.
   const double sigma = std::max(settings.sigma, 1e-4 * std::abs(second.strength));
   if (ladders[0].log_bound() >= 0 || ladders[1].log_bound() >= 0) {

@@ -46,7 +46,9 @@ class Stack {
         const auto each = [&](const auto& visit) {
           for (Index row = 0; row < rows_; ++row) {
             double* entry = at(tile / tiles, row) + left;
-            for (KnownMean& mean : means) visit(mean, *entry++, gains[row]);
+            for (std::size_t column = 0; column < means.size(); ++column) {
+              visit(means[column], entry[column], gains[row]);
+            }
           }
         };
         each([](KnownMean& mean, double entry, double gain) { mean.add(entry, gain); });
@@ -70,8 +72,8 @@ class Stack {
       const auto each = [&](const auto& visit) {
         for (Index matrix = 0; matrix < matrices_; ++matrix) {
           for (Index row = begin; row < end; ++row) {
-            for (double& entry : std::span(at(matrix, row), columns_)) {
-              visit(squares[row - begin], entry);
+            for (Index column = 0; column < columns_; ++column) {
+              visit(squares[row - begin], at(matrix, row)[column]);
             }
           }
         }

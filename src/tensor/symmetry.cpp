@@ -17,7 +17,7 @@ constexpr Index telling_sample = 512;
 std::vector<Cell> telling_cells(const Residual& residual, Monitor& monitor, double& spread) {
   const Geometry& geometry = residual.geometry();
   std::vector<Cell> cells = sample_cells(geometry.shape(), telling_sample);
-  std::vector<double> entries = residual.at(cells);
+  const std::vector<double> entries = residual.at(cells);
   const double usual = median_of(entries);
   spread = median_distance(entries, usual);
   const auto telling = [&](double entry) { return !std::isnan(entry) && entry != usual; };
