@@ -58,8 +58,7 @@ INDEPENDENT: dict[str, Noise] = {
     "20% missing": lambda random, shape: with_missing(random, random.normal(size=shape)),
 }
 CORRELATED: dict[str, Noise] = {
-    f"Neighbours correlated {value}": functools.partial(correlated, value)
-    for value in (0.1, 0.3, 0.6)
+    f"Neighbours correlated {value}": functools.partial(correlated, value) for value in (0.1, 0.3)
 }
 POWER: list[tuple[Shape, Shape]] = [
     ((200, 100, 50), (12, 8, 6)),

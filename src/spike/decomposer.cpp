@@ -166,11 +166,15 @@ void Decomposer::refit_all(Supports freed) {
   Workspace space = workspace(state_.tamed);
   const Residual array(space.view());
   const SpikeProblem& model = model_of(spikes()[0]);
+  // Only the last fit of a given number must converge. Unasked, every fit may be the last, and
+  // correlated noise brings many components that converge slowly.
   const bool interim = std::ssize(spikes()) < settings_->components;
+  const double affordable = settings_->components ? 1000 : 1e5 / std::pow(spikes().size(), 3);
+  const double sweeps = std::clamp(affordable, 12.0, interim || state_.tamed ? 100.0 : 1000.0);
   const RefitRule rule{.supports = freed,
                        .sigma = space.sigma(),
                        .known_share = known_share(),
-                       .most_sweeps = interim || state_.tamed ? 100 : 1000,
+                       .most_sweeps = static_cast<int>(sweeps),
                        .monitor = monitor_,
                        .before_update = [&](std::span<const Spike> now) { space.follow(now); }};
   std::vector<Spike> fitted = refit(gradient_of(array), model, space.brought_in(spikes()), rule);

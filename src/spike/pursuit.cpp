@@ -39,7 +39,7 @@ class Pursuit {
     const Index found = std::ssize(decomposer_->spikes());
     if (found == settings_->components) return Ending::count;
     if (found > 0 && monitor_->should_stop()) return Ending::stopped;
-    if (!settings_->components && found == most_automatic_components) return Ending::limit;
+    if (!settings_->components && has_enough()) return Ending::limit;
 
     const Finding finding =
         settings_->test == SignificanceTest::bound ? find_and_bound() : resample();
@@ -56,6 +56,17 @@ class Pursuit {
     decomposer_->take_back();
     left_out = finding.component.significance;
     return Ending::minor;
+  }
+
+  /// Wide components all bear on each other, so that each further one costs more than the last.
+  [[nodiscard]] bool has_enough() const {
+    constexpr double most_cover = 20;
+    double cover = 0;
+    for (const Spike& spike : decomposer_->spikes()) {
+      const SpikeProblem sized = decomposer_->model_of(spike).sized_like(spike.modes);
+      cover += std::min(1.0, 20 * sized.volume(sized.k) / sized.volume(sized.sizes));
+    }
+    return cover >= most_cover || std::ssize(decomposer_->spikes()) == most_automatic_components;
   }
 
   [[nodiscard]] bool significant(const Finding& finding) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <set>
 
 namespace planted::testing {
@@ -40,13 +41,13 @@ void hide_share(Array& array, double share, std::uint64_t seed) {
 }
 
 double information_limit(const Shape& shape, const std::vector<Index>& k) {
-  double log_candidates = std::log(2);
+  double log_candidates = std::numbers::ln2;
   for (std::size_t mode = 0; mode < k.size(); ++mode) {
     for (Index taken = 0; taken < k[mode]; ++taken) {
       log_candidates +=
           std::log(2.0 * static_cast<double>(shape[mode] - taken) / static_cast<double>(taken + 1));
     }
-    log_candidates -= std::log(2);
+    log_candidates -= std::numbers::ln2;
   }
   return std::sqrt(2 * log_candidates);
 }
