@@ -118,6 +118,7 @@ std::string describe_test(const RecoverResult& result) {
                              "non-zeros that fall at random, given each index's total"};
   constexpr std::array tests{"a union bound", "a hold-out copy", "searching shuffled copies"};
   std::vector<Significance> all;
+  all.reserve(result.components.size());
   for (const Component& component : result.components) all.push_back(component.significance);
   if (all.empty() && result.next) all.push_back(*result.next);
   if (all.empty()) return "";

@@ -52,7 +52,7 @@ FoundSet SetFinder::next() {
   if (next_seeds_[0] >= std::ssize(seeds_)) next_seeds_.assign(reach_count, 0);
   if (std::isinf(best.evidence)) return {};
   if (best.evidence <= 0) return best;
-  const FoundSet part = separate(best);
+  FoundSet part = separate(best);
   if (part.nodes != best.nodes) return part;
   // Sharpening can take in a whole neighbouring block.
   const FoundSet sharper = sharpen(best);

@@ -48,7 +48,9 @@ std::vector<ModeNames> names_from_json(const Json& document) {
 std::vector<ModeNames> columns_in(std::string_view text, char delimiter) {
   std::vector<ModeNames> columns;
   RecordReader reader(text, delimiter);
-  for (Index row = 0; const TextRecord* record = reader.next(); ++row) {
+  Index row = -1;
+  while (const TextRecord* record = reader.next()) {
+    ++row;
     columns.resize(std::max(std::ssize(columns), record->filled()));
     for (Index column = 0; column < record->filled(); ++column) {
       if ((*record)[column].empty()) continue;

@@ -73,7 +73,7 @@ Index ProofTree::advance(double threshold, Index work) {
     for (Index at = 0; at < count; ++at)
       dives[at].open.push_back(std::move(open_[open_.size() - count + at]));
     open_.erase(open_.end() - count, open_.end());
-    const Index limit = (work - spent) / count;
+    const Index limit = (work - spent) / std::max<Index>(1, count);
     parallel_for(count, [&](Index at) { run(dives[at], limit); });
     for (Dive& dive : dives) {
       take_in(dive);
