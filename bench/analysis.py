@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from tables import PROGRAM, joined, print_table
+from tables import PROGRAM, joined, print_sections
 from tensorly import cp_to_tensor
 from tensorly.decomposition import constrained_parafac, parafac
 
@@ -256,7 +256,9 @@ class Bench:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", help="level, power, automatic, real (default: all)")
+    parser.add_argument(
+        "sections", nargs="*", help="level, power, automatic, and real with --data (default: all)"
+    )
     parser.add_argument("--runs", type=int, default=200, help="per kind of noise")
     parser.add_argument("--first-seed", type=int, default=int(time.time()))
     parser.add_argument(
@@ -278,11 +280,7 @@ def main() -> None:
         }
         if arguments.data:
             sections["real"] = ("Real arrays", real, bench.real(arguments.data))
-        if unknown := set(arguments.sections) - set(sections):
-            parser.error(f"unknown sections, or real without --data: {joined(sorted(unknown))}")
-        print(f"Seed {arguments.first_seed}; NumPy {np.__version__}.")
-        for name in arguments.sections or sections:
-            print_table(*sections[name])
+        print_sections(parser, sections, arguments.sections, arguments.first_seed)
 
 
 if __name__ == "__main__":

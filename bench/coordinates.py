@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from tables import PROGRAM, joined, print_table
+from tables import PROGRAM, joined, print_sections
 
 Integers = NDArray[np.int64]
 Reals = NDArray[np.float64]
@@ -204,11 +204,7 @@ def main() -> None:
             "power": ("Planted sets", power, bench.power()),
             "large": ("Ten million entries", large, bench.large()),
         }
-        if unknown := set(arguments.sections) - set(sections):
-            parser.error(f"unknown sections: {joined(sorted(unknown))}")
-        print(f"Seed {arguments.first_seed}; NumPy {np.__version__}.")
-        for name in arguments.sections or sections:
-            print_table(*sections[name])
+        print_sections(parser, sections, arguments.sections, arguments.first_seed)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 import peers
-from tables import PROGRAM, joined, print_table
+from tables import PROGRAM, joined, print_sections
 
 STARTS = 1000
 
@@ -197,11 +197,7 @@ def main() -> None:
             "exact": ("Exact search", exact, bench.exact_search()),
             "large": ("Strong signals, pure noise and memory", large, bench.large_inputs()),
         }
-        if unknown := set(arguments.sections) - set(sections):
-            parser.error(f"unknown sections: {joined(sorted(unknown))}")
-        print(f"Seeds from {bench.first_seed}; NumPy {np.__version__}.")
-        for name in arguments.sections or sections:
-            print_table(*sections[name])
+        print_sections(parser, sections, arguments.sections, arguments.first_seed)
 
 
 if __name__ == "__main__":
