@@ -3,6 +3,9 @@ add_executable(planted_cli
   cluster.cpp
   cluster_options.cpp
   cluster_summary.cpp
+  detect.cpp
+  info.cpp
+  limits.cpp
   main.cpp
   options.cpp
   outputs.cpp
@@ -17,6 +20,7 @@ add_executable(planted_cli
   sos_summary.cpp
   sparse_pca.cpp
   summary.cpp
+  sweep.cpp
   table_options.cpp
   terminal.cpp
   verify.cpp)

@@ -10,6 +10,9 @@ struct Rejected : std::exception {};
 
 void add_certify(CLI::App& app);
 void add_cluster(CLI::App& app);
+void add_detect(CLI::App& app);
+void add_info(CLI::App& app);
+void add_limits(CLI::App& app);
 void add_predict(CLI::App& app);
 void add_recover(CLI::App& app);
 void add_simulate(CLI::App& app);
@@ -18,6 +21,7 @@ void add_simulate_mixture(CLI::App& simulate);
 void add_simulate_samples(CLI::App& simulate);
 void add_sos(CLI::App& app);
 void add_sparse_pca(CLI::App& app);
+void add_sweep(CLI::App& app);
 void add_verify(CLI::App& app);
 
 }  // namespace planted::cli

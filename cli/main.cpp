@@ -23,13 +23,17 @@ int run(int argument_count, char** arguments) {
   app.set_version_flag("--version", "planted " PLANTED_VERSION);
   app.require_subcommand(0, 1);
   planted::cli::add_recover(app);
+  planted::cli::add_detect(app);
   planted::cli::add_sparse_pca(app);
   planted::cli::add_cluster(app);
   planted::cli::add_certify(app);
   planted::cli::add_predict(app);
   planted::cli::add_sos(app);
   planted::cli::add_verify(app);
+  planted::cli::add_limits(app);
   planted::cli::add_simulate(app);
+  planted::cli::add_sweep(app);
+  planted::cli::add_info(app);
   try {
     app.parse(argument_count, arguments);
   } catch (const CLI::Success& request) {

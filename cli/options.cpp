@@ -30,14 +30,20 @@ void add_common(CLI::App& command, std::uint64_t& seed, Control& control, Displa
   add_display(command, display);
 }
 
+std::vector<Index> parse_counts(const std::string& name, std::string text) {
+  std::ranges::replace(text, 'x', ',');
+  std::vector<Index> counts;
+  for (std::string& word : CLI::detail::split(text, ',')) {
+    CLI::detail::trim(word);
+    counts.push_back(word == "all" ? all_indices : parse_integer<Index>(name, word));
+  }
+  return counts;
+}
+
 CLI::Option* add_counts(CLI::App& command, const std::string& name, std::vector<Index>& counts,
                         const std::string& help) {
-  const auto store = [name, &counts](std::string text) {
-    std::ranges::replace(text, 'x', ',');
-    for (std::string& word : CLI::detail::split(text, ',')) {
-      CLI::detail::trim(word);
-      counts.push_back(word == "all" ? all_indices : parse_integer<Index>(name, word));
-    }
+  const auto store = [name, &counts](const std::string& text) {
+    counts = parse_counts(name, text);
   };
   return command.add_option_function<std::string>(name, store, help)->type_name("N[,N...]");
 }

@@ -29,6 +29,7 @@ void add_threads(CLI::App& command, Control& control);
 void add_common(CLI::App& command, std::uint64_t& seed, Control& control, Display& display);
 
 /// Integers separated by commas or by x, where "all" stands for all_indices.
+std::vector<Index> parse_counts(const std::string& name, std::string text);
 CLI::Option* add_counts(CLI::App& command, const std::string& name, std::vector<Index>& counts,
                         const std::string& help);
 

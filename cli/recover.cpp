@@ -98,8 +98,17 @@ void add_method_options(CLI::App& command, RecoverOptions& options) {
       ->capture_default_str()
       ->group("Beam");
   const std::string group = "Brute force";
-  add_counts(command, "--t", options.t, "Size of the vectors searched; t = k is exhaustive")
+  const auto store_t = [&options](const std::string& text) {
+    options.choose_t = text == "auto";
+    if (!options.choose_t) options.t = parse_counts("--t", text);
+  };
+  command
+      .add_option_function<std::string>("--t", store_t,
+                                        "Size of the vectors searched; t = k is exhaustive")
+      ->type_name("N[,N...]|auto")
       ->default_str("1")
+      ->group(group);
+  add_number(command, "--snr", options.snr, "For --t auto: the strength expected, over sigma")
       ->group(group);
   command
       .add_flag_callback(
@@ -109,6 +118,10 @@ void add_method_options(CLI::App& command, RecoverOptions& options) {
   add_choice(command, "--contraction", options.contraction,
              "Score indices over every mode, or over the last as published")
       ->group(group);
+  add_integer(command, "--restarts", options.restarts, "Random starts of truncated power")
+      ->group("Baselines");
+  add_number(command, "--shrinkage", options.shrinkage, "The constant in covariance thresholding")
+      ->group("Baselines");
 }
 
 }  // namespace

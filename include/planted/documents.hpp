@@ -41,7 +41,19 @@ constexpr std::array<std::string_view, 3> names(Null /*tag*/) {
 constexpr std::array<std::string_view, 6> names(Ending /*tag*/) {
   return {"count", "not_significant", "explained", "minor", "limit", "stopped"};
 }
-constexpr std::array<std::string_view, 2> names(Method /*tag*/) { return {"beam", "brute-force"}; }
+constexpr std::array<std::string_view, 11> names(Method /*tag*/) {
+  return {"beam",
+          "brute-force",
+          "spectral",
+          "unfolding",
+          "partial-trace",
+          "power",
+          "diagonal-thresholding",
+          "covariance-thresholding",
+          "entrywise-thresholding",
+          "sdp",
+          "sos"};
+}
 constexpr std::array<std::string_view, 3> names(Sign /*tag*/) {
   return {"any", "positive", "negative"};
 }

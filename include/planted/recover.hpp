@@ -18,6 +18,16 @@ inline constexpr std::string_view exact_search_stage = "exact search";
 enum class Method {
   beam,         ///< Keeps the best sparse vectors of every size. A heuristic; finds weaker signals.
   brute_force,  ///< Choo and d'Orsi's Algorithms 1 to 3: an exact search over t-sparse vectors.
+  // The baselines, which docs/baselines.md defines.
+  spectral,
+  unfolding,
+  partial_trace,
+  power,
+  diagonal_thresholding,
+  covariance_thresholding,
+  entrywise_thresholding,
+  sdp,
+  sos,
 };
 
 /// The sign of the strength. Only the symmetric model at even order can tell the two apart.
@@ -62,10 +72,18 @@ struct RecoverOptions {
 
   /// Brute force only. Size of the vectors searched, given like k; 1 <= t <= k, and 1 if empty.
   std::vector<Index> t = {};
+  /// Brute force only. In place of t: choose it by the predictor of `limits`.
+  bool choose_t = false;
+  /// For choose_t only. The strength expected, over sigma; t is then the cheapest that finds it.
+  std::optional<double> snr = {};
   /// Brute force only. Search one noisy copy of the data, and read the support from another.
   bool split = true;
   /// Brute force only. Symmetric data always uses Contraction::symmetric.
   Contraction contraction = Contraction::symmetric;
+
+  std::optional<int> restarts = {};  ///< Truncated power only. Random starts; at least 1.
+  /// Covariance thresholding only. The constant that multiplies the shrinkage; at least 0.
+  std::optional<double> shrinkage = {};
 
   double alpha = 0.05;  ///< A component is significant if its p-value is at most this.
   SignificanceTest test = SignificanceTest::bound;
@@ -101,6 +119,8 @@ struct Component : Spike {
   Significance significance = {};
   /// Of the observed sum of squares about the offset, beyond what the components before explain.
   double variance_share = 0;
+  /// The SDP and sum-of-squares methods only: on the value of every unit vector that they relax.
+  std::optional<double> upper_bound = {};
 };
 
 /// Why no further component is listed.

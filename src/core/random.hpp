@@ -19,7 +19,8 @@ enum class Purpose : std::uint32_t {
   planted_clusters,
   shuffle,
   planted_edges,
-  planted_samples
+  planted_samples,
+  prior
 };
 
 struct RandomKey {

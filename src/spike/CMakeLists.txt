@@ -17,7 +17,6 @@ planted_layer(spike ON tensor SOURCES
   power.cpp
   problem.cpp
   pursuit.cpp
-  recover.cpp
   refit.cpp
   resampling.cpp
   score.cpp

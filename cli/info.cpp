@@ -1,0 +1,7 @@
+#include "commands.hpp"
+
+namespace planted::cli {
+
+void add_info(CLI::App& /*app*/) {}
+
+}  // namespace planted::cli

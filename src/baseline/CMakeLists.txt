@@ -1,0 +1,2 @@
+planted_layer(baseline ON sos spike SOURCES
+  baseline.cpp)

@@ -1,0 +1,2 @@
+planted_layer(detect ON recover SOURCES
+  detect.cpp)

@@ -1,0 +1,2 @@
+planted_layer(limits ON spike SOURCES
+  limits.cpp)

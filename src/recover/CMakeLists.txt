@@ -1,0 +1,2 @@
+planted_layer(recover ON baseline limits SOURCES
+  recover.cpp)

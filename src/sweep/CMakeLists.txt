@@ -1,0 +1,2 @@
+planted_layer(sweep ON io recover SOURCES
+  sweep.cpp)
