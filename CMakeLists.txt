@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(planted VERSION 0.4.0 LANGUAGES CXX
         DESCRIPTION "Finds structure hidden in noisy high-dimensional data")
 
+option(PLANTED_MPI "Build the MPI module, if MPI is found" ON)
 option(PLANTED_TESTS "Build the tests" OFF)
 option(PLANTED_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -24,6 +25,7 @@ find_package(tsl-robin-map REQUIRED)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/threefry.h REQUIRED)
 find_path(SPECTRA_INCLUDE_DIR Spectra/SymEigsSolver.h REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 include(GNUInstallDirs)
 include(cmake/layers.cmake)

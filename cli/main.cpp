@@ -10,8 +10,9 @@
 
 namespace {
 
+using planted::cli::bad_input_status;
+
 constexpr int rejected_status = 1;
-constexpr int bad_input_status = 2;
 
 int fail(std::string_view message) noexcept {
   planted::cli::print_notice(message);

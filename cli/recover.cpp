@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "commands.hpp"
+#include "launch.hpp"
 #include "options.hpp"
 #include "outputs.hpp"
 #include "planted/coordinate_files.hpp"
@@ -27,6 +28,9 @@ struct Request {
   std::optional<std::string> truth_file;
   std::optional<std::string> output_file;
   RecoverOptions options;
+  std::optional<std::string> checkpoint_file;
+  SharingOptions sharing;
+  bool alone = false;
   Display display;
 };
 
@@ -40,10 +44,21 @@ std::vector<ModeNames> names_for(const RecoverInput& input, const std::vector<st
   return read_names(std::vector<std::filesystem::path>(files.begin(), files.end()), input.shape());
 }
 
-void run(Request& request) {
+std::optional<RecoverResult> solve(const RecoverInput& input, Request& request, Team* team) {
+  const Watcher watcher(request.options.control, request.display.quiet || !leads(team));
+  if (team == nullptr && !request.checkpoint_file) return recover(input, request.options);
+  const Tensor* dense = std::get_if<Tensor>(&input.data);
+  if (dense == nullptr)
+    throw InputError("only brute force on a dense array has a checkpoint, and shares its work");
+  request.sharing.team = team;
+  request.sharing.checkpoint = request.checkpoint_file;
+  return recover_shared(dense->view, request.options, request.sharing);
+}
+
+void run(Request& request, Team* team) {
   OptionalPaths inputs{request.file, request.truth_file};
   inputs.insert(inputs.end(), request.name_files.begin(), request.name_files.end());
-  check_outputs({request.output_file}, inputs);
+  if (leads(team)) check_outputs({request.output_file, request.checkpoint_file}, inputs);
   const Stopwatch reading;
   const RecoverInput input = read_recover_input(request.file, request.options.control.threads);
   std::optional<Truth> truth;
@@ -54,10 +69,9 @@ void run(Request& request) {
   const std::vector<ModeNames> names = names_for(input, request.name_files);
   const double read_seconds = reading.seconds();
 
-  const RecoverResult result = [&] {
-    const Watcher watcher(request.options.control, request.display.quiet);
-    return recover(input, request.options);
-  }();
+  const std::optional<RecoverResult> solved = solve(input, request, team);
+  if (!solved) return;
+  const RecoverResult& result = *solved;
   const auto scored = truth ? std::optional(score(result, *truth)) : std::nullopt;
 
   const std::string document = to_json(result, read_seconds, scored, names);
@@ -124,6 +138,22 @@ void add_method_options(CLI::App& command, RecoverOptions& options) {
       ->group("Baselines");
 }
 
+void add_sharing_options(CLI::App& command, Request& request) {
+  const std::string group = "Brute force";
+  command
+      .add_option("--checkpoint", request.checkpoint_file,
+                  "Save the search here as it goes, and resume it from here")
+      ->type_name("FILE")
+      ->group(group);
+  add_number(command, "--checkpoint-every", request.sharing.checkpoint_seconds,
+             "Time between saves")
+      ->type_name("SECONDS")
+      ->capture_default_str()
+      ->needs("--checkpoint")
+      ->group(group);
+  add_no_mpi(command, request.alone)->group(group);
+}
+
 }  // namespace
 
 void add_recover(CLI::App& app) {
@@ -157,7 +187,11 @@ void add_recover(CLI::App& app) {
   add_structure_options(command, options);
   add_test_options(command, options);
   add_method_options(command, options);
-  command.callback([request] { run(*request); });
+  add_sharing_options(command, *request);
+  command.callback([request] {
+    const bool alone = request->alone || request->options.method != Method::brute_force;
+    run_in_team(alone, request->options.control, [&](Team* team) { run(*request, team); });
+  });
 }
 
 }  // namespace planted::cli

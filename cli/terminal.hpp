@@ -9,6 +9,7 @@
 
 namespace planted::cli {
 
+inline constexpr int bad_input_status = 2;
 inline constexpr int interrupted_status = 130;
 
 /// While it lives, a job's progress shows on a terminal, a long search is announced, and Ctrl-C

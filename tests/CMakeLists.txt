@@ -3,6 +3,7 @@ include(GoogleTest)
 
 add_executable(planted_tests
   cli/cluster_test.cpp
+  cli/mpi_test.cpp
   cli/recover_test.cpp
   cli/simulate_hypergraph_test.cpp
   cli/sos_test.cpp
@@ -37,6 +38,9 @@ add_executable(planted_tests
   support/problems.cpp
   support/scratch.cpp
   support/shell.cpp
+  support/thread_team.cpp
+  sweep/shared_search_test.cpp
+  sweep/sweep_test.cpp
   tensor/noise_test.cpp
   tensor/table_test.cpp
   verify/checker_test.cpp

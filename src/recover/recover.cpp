@@ -5,6 +5,7 @@
 #include "core/monitor.hpp"
 #include "core/parallel.hpp"
 #include "core/require.hpp"
+#include "recover/conducted.hpp"
 #include "spike/brute_force.hpp"
 #include "spike/pursuit.hpp"
 #include "spike/settings.hpp"
@@ -54,8 +55,8 @@ void settle_sizes(const SpikeProblem& problem, RecoverOptions& options) {
       counts_per_factor("t", options.t.empty() ? std::vector<Index>{1} : options.t, "k", problem.k);
 }
 
-void run(Tensor data, const std::vector<SpikeProblem>& models, Monitor& monitor,
-         RecoverResult& result) {
+void run(Tensor data, const std::vector<SpikeProblem>& models, Conductor& conductor,
+         Monitor& monitor, RecoverResult& result) {
   const RecoverOptions& options = result.settings;
   monitor.begin_stage("reading");
   if (!options.center.empty() || !options.scale.empty()) {
@@ -69,12 +70,18 @@ void run(Tensor data, const std::vector<SpikeProblem>& models, Monitor& monitor,
   Decomposer decomposer(data.view, options, models, monitor);
   decomposer.report(result, false);
   if (options.method == Method::beam) return pursue(decomposer, monitor, result);
-  brute_force(decomposer, monitor, result);
+  brute_force(decomposer, conductor, monitor, result);
 }
 
 }  // namespace
 
 RecoverResult recover(const TensorView& tensor, const RecoverOptions& options) {
+  Conductor alone;
+  return recover(tensor, options, alone);
+}
+
+RecoverResult recover(const TensorView& tensor, const RecoverOptions& options,
+                      Conductor& conductor) {
   Monitor monitor(options.control);
   RecoverResult result{.components = {}, .shape = tensor.shape, .settings = options};
   check_shape(tensor.shape);
@@ -85,7 +92,7 @@ RecoverResult recover(const TensorView& tensor, const RecoverOptions& options) {
   result.model_chosen = models.size() > 1;
   with_threads(options.control.threads, [&] {
     try {
-      run({tensor, nullptr}, models, monitor, result);
+      run({tensor, nullptr}, models, conductor, monitor, result);
     } catch (const Cancelled&) {
       result.ending = Ending::stopped;
     }

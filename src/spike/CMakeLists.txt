@@ -5,6 +5,7 @@ planted_layer(spike ON tensor SOURCES
   beam_stages.cpp
   block_sums.cpp
   brute_force.cpp
+  conductor.cpp
   decomposer.cpp
   decomposer_review.cpp
   evidence.cpp
@@ -14,6 +15,7 @@ planted_layer(spike ON tensor SOURCES
   frontier.cpp
   gain_kernels.cpp
   overlap.cpp
+  piece_pool.cpp
   power.cpp
   problem.cpp
   pursuit.cpp
@@ -21,6 +23,7 @@ planted_layer(spike ON tensor SOURCES
   resampling.cpp
   score.cpp
   settings.cpp
+  share.cpp
   shares.cpp
   simulate.cpp
   size_search.cpp

@@ -43,20 +43,24 @@ struct Maximiser {
 };
 
 /// Step 1 of Algorithm 2.
-Maximiser maximise(const Copy& copy, const SpikeProblem& problem, Monitor& monitor) {
+Maximiser maximise(const Copy& copy, const SpikeProblem& problem, Conductor& conductor,
+                   Monitor& monitor) {
   constexpr double long_search = 256;  // Candidates per cell of the array.
   const Residual& residual = *copy.residual;
   Incumbent incumbent(copy, problem);
   incumbent.offer(first_candidate(residual, problem));
   // All candidates tie on a copy of zeros, and none could be pruned.
   if (residual.largest() == 0 && copy.split == nullptr) return {incumbent.best(), true};
-  monitor.begin_stage("preparing");
-  if (problem.log_candidates() > std::log(long_search * problem.volume(problem.sizes))) {
-    offer_beam_candidate(residual, problem, incumbent, monitor);
-  }
-  const bool exact = !monitor.cancelled() &&
-                     (problem.symmetric() ? search_symmetric(copy, problem, incumbent, monitor)
-                                          : search_general(copy, problem, incumbent, monitor));
+  const auto work = [&](const Trade& trade) {
+    monitor.begin_stage("preparing");
+    if (problem.log_candidates() > std::log(long_search * problem.volume(problem.sizes))) {
+      offer_beam_candidate(residual, problem, incumbent, monitor);
+    }
+    if (monitor.cancelled()) return;
+    (problem.symmetric() ? search_symmetric : search_general)(copy, problem, incumbent, trade,
+                                                              monitor);
+  };
+  const bool exact = conductor.conduct({copy, &problem, &incumbent, work});
   return {incumbent.best(), exact};
 }
 
@@ -88,9 +92,9 @@ class LimitedSearch {
     split_.emplace(result.shape, problem.symmetric(), along, result.sigma, options_->seed);
   }
 
-  [[nodiscard]] Component find(Monitor& monitor) const {
+  [[nodiscard]] Component find(Conductor& conductor, Monitor& monitor) const {
     const Gradient unsplit = gradient_of(*residual_);
-    auto [v, exact] = maximise(copy(1), search_, monitor);
+    auto [v, exact] = maximise(copy(1), search_, conductor, monitor);
     if (v.strength < 0 && !problem_->strength_has_sign()) negate(v.modes.back());
 
     // Remark 9: weights by power iteration on the support, for the sign that the search found.
@@ -138,7 +142,8 @@ std::optional<Ending> reason_to_end(const Residual& residual, const SpikeProblem
 
 }  // namespace
 
-void brute_force(Decomposer& decomposer, Monitor& monitor, RecoverResult& result) {
+void brute_force(Decomposer& decomposer, Conductor& conductor, Monitor& monitor,
+                 RecoverResult& result) {
   RecoverOptions& options = result.settings;
   const SpikeProblem problem = decomposer.models()[0];
   if (decomposer.judge().symmetry().full) options.contraction = Contraction::symmetric;
@@ -153,8 +158,9 @@ void brute_force(Decomposer& decomposer, Monitor& monitor, RecoverResult& result
       result.ending = *ending;
       break;
     }
+    if (conductor.resumes()) monitor.share_time(1);
     if (found > 0) residual.measure(monitor);
-    const Component component = limited.find(monitor);
+    const Component component = limited.find(conductor, monitor);
     if (monitor.cancelled()) monitor.finish_regardless();
     Finding finding = decomposer.test(component);
     finding.component.search = component.search;

@@ -5,6 +5,7 @@
 
 #include "spike/exact_search.hpp"
 #include "spike/power.hpp"
+#include "spike/share.hpp"
 #include "spike/walk.hpp"
 #include "tensor/general_table.hpp"
 
@@ -27,7 +28,6 @@ struct Space {
   Incumbent* incumbent;
   int closed;  ///< The factor that needs no enumeration.
   std::vector<Slot> slots;
-  Index shared_depth;  ///< Nothing above it is pruned, so that all threads list the same nodes.
 };
 
 /// Enumerates every factor but one. The best vector for that one takes the t largest magnitudes of
@@ -45,32 +45,31 @@ class Searcher {
 
   void descend() {
     const Index depth = walk_.depth();
-    if (depth == space_->shared_depth && !share_->owns_next()) return;
     if (!share_->keep_going(length_)) return;
     if (depth == std::ssize(space_->slots)) return finish();
 
     const Slot& slot = space_->slots[depth];
     const Index size = space_->problem->sizes[slot.factor];
-    const bool prunes =
-        slot.factor == space_->slots.back().factor && !slot.first && depth >= space_->shared_depth;
-    if (slot.first) slices_known_ = false;
-    if (prunes && !slices_known_) measure_slices(slot);
+    const bool prunes = slot.factor == space_->slots.back().factor && !slot.first;
+    if (prunes) measure_slices(slot);
     const float norm = prunes ? norm_bound() : 0;
-    for (Index index = slot.first ? 0 : walk_.path().back().index + 1;
-         index + slot.left <= size && !share_->stopped(); ++index) {
-      if (space_->copy.residual->erased(slot.factor, index)) continue;
-      if (prunes && norm + slices_[index] +
-                            (static_cast<float>(slot.left - 1) * best_slice_from_[index + 1]) <
-                        floor()) {
+    const Index begin = slot.first ? 0 : walk_.path().back().index + 1;
+    share_->branch(begin, size - slot.left + 1, [&](Index index) {
+      if (space_->copy.residual->erased(slot.factor, index)) return;
+      if (prunes &&
+          norm + slices_[index] +
+                  (static_cast<float>(slot.left - 1) * best_slice_from_[index + 1]) <
+              floor() &&
+          share_->owns_node()) {
         share_->cover(2 * completions(size - index - 1, slot.left - 1) * slot.later_candidates);
-        continue;
+        return;
       }
-      for (int sign = 1; sign >= (slot.first ? 1 : -1); sign -= 2) {
-        walk_.push({.factor = slot.factor, .sign = sign, .index = index});
+      share_->branch(0, slot.first ? 1 : 2, [&](Index negative) {
+        walk_.push({.factor = slot.factor, .sign = negative == 0 ? 1 : -1, .index = index});
         descend();
         walk_.pop();
-      }
-    }
+      });
+    });
   }
 
  private:
@@ -102,6 +101,10 @@ class Searcher {
   void measure_slices(const Slot& slot) {
     const Index size = space_->problem->sizes[slot.factor];
     const Index earlier = std::ssize(space_->slots) - space_->problem->k[slot.factor];
+    const std::span<const Pick> context = walk_.path().first(earlier);
+    const auto place = [](const Pick& pick) { return std::pair(pick.index, pick.sign); };
+    if (!slices_.empty() && std::ranges::equal(context, slices_context_, {}, place, place)) return;
+    slices_context_.assign(context.begin(), context.end());
     const std::vector<Pick> own(walk_.path().begin() + earlier, walk_.path().end());
     slices_.resize(size);
     best_slice_from_.assign(size + 1, 0);
@@ -113,7 +116,6 @@ class Searcher {
     }
     walk_.truncate(earlier);
     for (const Pick& pick : own) walk_.push(pick);
-    slices_known_ = true;
   }
 
   void finish() {
@@ -137,7 +139,7 @@ class Searcher {
   std::vector<float> levels_;  ///< By depth; negative until known.
   std::vector<float> slices_;  ///< Norm bounds, by index of the last enumerated factor.
   std::vector<float> best_slice_from_;
-  bool slices_known_ = false;
+  std::vector<Pick> slices_context_;  ///< The other factors' picks, for which those hold.
 };
 
 std::vector<Slot> list_slots(const SpikeProblem& problem, const std::vector<int>& order) {
@@ -154,30 +156,13 @@ std::vector<Slot> list_slots(const SpikeProblem& problem, const std::vector<int>
   return slots;
 }
 
-Index shared_depth(const SpikeProblem& problem, const std::vector<Slot>& slots) {
-  double finished_factors = 1;
-  for (Index depth = 1; depth < std::ssize(slots); ++depth) {
-    const Slot& slot = slots[depth - 1];
-    const Index picked = problem.k[slot.factor] - slot.left + 1;
-    const double nodes =
-        finished_factors * completions(problem.sizes[slot.factor] - slot.left + 1, picked) / 2;
-    // Stopping above the last pick leaves it open to pruning.
-    if (nodes >= enough_shared_nodes || (depth + 1 == std::ssize(slots) && !slots[depth].first)) {
-      return depth;
-    }
-    if (slot.left == 1) finished_factors = nodes;
-  }
-  return std::ssize(slots);
-}
-
 }  // namespace
 
-bool search_general(const Copy& copy, const SpikeProblem& problem, Incumbent& incumbent,
-                    Monitor& monitor) {
+void search_general(const Copy& copy, const SpikeProblem& problem, Incumbent& incumbent,
+                    const Trade& trade, Monitor& monitor) {
   const std::vector<int> order = search_order(problem);
   const int closed = order.back();
   const GeneralTable table(*copy.residual, closed, copy.split, monitor);
-  const std::vector<Slot> slots = list_slots(problem, order);
   incumbent.screen_with(table.scale(),
                         problem.volume(problem.k) / static_cast<double>(problem.k[closed]));
   const Space space{.copy = copy,
@@ -185,9 +170,11 @@ bool search_general(const Copy& copy, const SpikeProblem& problem, Incumbent& in
                     .table = &table,
                     .incumbent = &incumbent,
                     .closed = closed,
-                    .slots = slots,
-                    .shared_depth = shared_depth(problem, slots)};
-  return share_out(problem, monitor, [&](Share& share) { Searcher(space, share).descend(); });
+                    .slots = list_slots(problem, order)};
+  share_out(trade, problem.log_candidates(), monitor, [&](Share& share) {
+    Searcher searcher(space, share);
+    share.work([&] { searcher.descend(); });
+  });
 }
 
 }  // namespace planted

@@ -1,11 +1,11 @@
 #include "spike/exact_search.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <numbers>
 #include <numeric>
 
 #include "core/counting.hpp"
-#include "core/parallel.hpp"
 
 namespace planted {
 namespace {
@@ -50,37 +50,21 @@ void Incumbent::offer(std::vector<Factor> signs) {
   }
 }
 
+void Incumbent::adopt(std::vector<Factor> signs) {
+  merit_ = -std::numeric_limits<double>::infinity();
+  offer(std::move(signs));
+}
+
+Spike Incumbent::best() const {
+  const std::scoped_lock lock(mutex_);
+  return best_;
+}
+
 void Incumbent::screen_with(double scale, double additions) {
   constexpr double other_roundings = 16;  // In scaling an entry, drawing its noise, and the bounds.
   scale_ = scale;
   tolerance_ = problem_->volume(problem_->k) * (additions + other_roundings) *
                std::numeric_limits<float>::epsilon();
-}
-
-bool Share::keep_going(Index work) {
-  constexpr Index work_between_polls = Index{1} << 19U;
-  constexpr Index work_per_call = 256;
-  work_ += work + work_per_call;
-  if (work_ >= work_between_polls && !stopped_) {
-    monitor_->advance(covered_);
-    covered_ = 0;
-    work_ = 0;
-    stopped_ = monitor_->should_stop();
-  }
-  return !stopped_;
-}
-
-bool share_out(const SpikeProblem& problem, Monitor& monitor,
-               const std::function<void(Share&)>& search) {
-  monitor.begin_stage(exact_search_stage, problem.log_candidates());
-  std::atomic<Index> claims = 0;
-  std::atomic<bool> complete = true;
-  parallel_for(thread_count(), [&](Index /*thread*/) {
-    Share share(claims, monitor);
-    search(share);
-    if (share.stopped()) complete = false;
-  });
-  return complete;
 }
 
 double completions(Index available, Index picks) {

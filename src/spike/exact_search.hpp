@@ -1,14 +1,13 @@
 #pragma once
 
 #include <atomic>
-#include <functional>
 #include <limits>
 #include <mutex>
-#include <optional>
 #include <span>
 #include <vector>
 
 #include "core/monitor.hpp"
+#include "spike/piece_pool.hpp"
 #include "spike/problem.hpp"
 #include "tensor/residual.hpp"
 #include "tensor/split.hpp"
@@ -39,9 +38,11 @@ class Incumbent {
   /// Scores a candidate with weights +1 and -1, and keeps it if it is the best. Ties go to the
   /// lexicographically first supports, and then to + before -.
   void offer(std::vector<Factor> signs);
+  /// Keeps this candidate even if it is not the best. Not while others are offered.
+  void adopt(std::vector<Factor> signs);
 
   /// Each factor starts with +1, and the strength is the copy's value there, not normalised.
-  [[nodiscard]] const Spike& best() const { return best_; }
+  [[nodiscard]] Spike best() const;
 
   /// Describes the float scores: sums over a table of this scale, whose entries are within 1, in
   /// which no term passes through more than `additions` roundings.
@@ -55,59 +56,22 @@ class Incumbent {
  private:
   Copy copy_;
   const SpikeProblem* problem_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::atomic<double> merit_ = -std::numeric_limits<double>::infinity();
   Spike best_;
   double scale_ = 1;
   double tolerance_ = 0;
 };
 
-/// One thread's share of a depth-first search. Every thread lists the same nodes at some shallow
-/// depth, and enters those that it is first to claim.
-class Share {
- public:
-  Share(std::atomic<Index>& claims, Monitor& monitor)
-      : claims_(&claims), monitor_(&monitor), claimed_(claims++) {}
-
-  /// Call for each node at the shared depth, in order.
-  bool owns_next() {
-    if (claimed_ < seen_) claimed_ = (*claims_)++;
-    return claimed_ == seen_++;
-  }
-
-  /// Records candidates as scored or ruled out.
-  void cover(double candidates) { covered_ += candidates; }
-
-  /// Records work, in floats touched, and asks the monitor once there has been enough.
-  bool keep_going(Index work);
-  [[nodiscard]] bool stopped() const { return stopped_; }
-
- private:
-  std::atomic<Index>* claims_;
-  Monitor* monitor_;
-  Index claimed_;
-  Index seen_ = 0;
-  Index work_ = 0;
-  double covered_ = 0;
-  bool stopped_ = false;
-};
-
-/// Runs search(share) on every thread. True if none was stopped.
-bool share_out(const SpikeProblem& problem, Monitor& monitor,
-               const std::function<void(Share&)>& search);
-
-/// So many shared nodes keep every thread busy to the end.
-inline constexpr double enough_shared_nodes = 2000;
-
 /// The number of ways to give `picks` more indices, out of `available`, each a sign.
 double completions(Index available, Index picks);
 
 /// These offer every candidate that could be the best, with problem.k non-zeros and no erased
-/// index. They return false if the monitor stopped them first.
-bool search_symmetric(const Copy& copy, const SpikeProblem& problem, Incumbent& incumbent,
-                      Monitor& monitor);
-bool search_general(const Copy& copy, const SpikeProblem& problem, Incumbent& incumbent,
-                    Monitor& monitor);
+/// index, in the pieces that they can borrow.
+void search_symmetric(const Copy& copy, const SpikeProblem& problem, Incumbent& incumbent,
+                      const Trade& trade, Monitor& monitor);
+void search_general(const Copy& copy, const SpikeProblem& problem, Incumbent& incumbent,
+                    const Trade& trade, Monitor& monitor);
 
 /// The factors in the order that the search takes them. The last has the most candidates, and the
 /// general model solves it in closed form.

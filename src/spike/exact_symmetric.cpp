@@ -4,6 +4,7 @@
 #include "core/counting.hpp"
 #include "core/parallel.hpp"
 #include "spike/exact_search.hpp"
+#include "spike/share.hpp"
 #include "spike/walk.hpp"
 #include "tensor/entry_kernels.hpp"
 #include "tensor/symmetric_table.hpp"
@@ -60,8 +61,7 @@ struct SymmetricSpace {
   Fibres pair_bounds;
   std::vector<int> directions;
   Index side;
-  Index size;          ///< t.
-  Index shared_depth;  ///< Nothing above it is pruned, so that all threads list the same nodes.
+  Index size;  ///< t.
 };
 
 /// Walks ascending index tuples with the first sign +, and prunes by two bounds.
@@ -79,10 +79,10 @@ class SymmetricSearcher {
 
   void descend(float value) {
     const Index left = space_->size - walk_.depth();
-    if (walk_.depth() == space_->shared_depth && !share_->owns_next()) return;
     if (!share_->keep_going(space_->side)) return;
-    const bool shared = walk_.depth() >= space_->shared_depth;
-    if (shared && (left <= 2 || out_of_reach(value, left))) {
+    // The root branches even for pairs, so that there is work to share.
+    const bool may_finish = share_->owns_node() && (walk_.depth() > 0 || left == 1);
+    if (may_finish && (left <= 2 || out_of_reach(value, left))) {
       for (const int direction : space_->directions) {
         if (left == 1) finish_last(value, direction);
         if (left == 2) finish_pair(value, direction);
@@ -91,13 +91,15 @@ class SymmetricSearcher {
       return;
     }
     const Extensions extensions = walk_.extensions(0);
-    for (Index index = next_index(); index + left <= space_->side && !share_->stopped(); ++index) {
-      for_each_sign(index, [&](int sign) {
+    share_->branch(next_index(), space_->side - left + 1, [&](Index index) {
+      if (space_->residual->erased(0, index)) return;
+      share_->branch(0, walk_.depth() == 0 ? 1 : 2, [&](Index negative) {
+        const int sign = negative == 0 ? 1 : -1;
         walk_.push({.factor = 0, .sign = sign, .index = index});
         descend(value + extensions.gain(index, sign));
         walk_.pop();
       });
-    }
+    });
   }
 
  private:
@@ -208,16 +210,10 @@ class SymmetricSearcher {
   std::vector<WeightedRow> rows_;
 };
 
-Index shared_depth(Index side, Index size) {
-  Index depth = std::min<Index>(1, size - 1);
-  while (depth + 2 < size && completions(side - size + depth, depth) < enough_shared_nodes) ++depth;
-  return depth;
-}
-
 }  // namespace
 
-bool search_symmetric(const Copy& copy, const SpikeProblem& problem, Incumbent& incumbent,
-                      Monitor& monitor) {
+void search_symmetric(const Copy& copy, const SpikeProblem& problem, Incumbent& incumbent,
+                      const Trade& trade, Monitor& monitor) {
   const SymmetricTable table(*copy.residual, copy.split, monitor);
   const Index side = problem.sizes[0];
   const Index size = problem.k[0];
@@ -232,10 +228,11 @@ bool search_symmetric(const Copy& copy, const SpikeProblem& problem, Incumbent& 
                              .pair_bounds = size > 2 ? pair_bounds(table, problem.order) : Fibres(),
                              .directions = problem.directions(),
                              .side = side,
-                             .size = size,
-                             .shared_depth = shared_depth(side, size)};
-  return share_out(problem, monitor,
-                   [&](Share& share) { SymmetricSearcher(space, share).descend(0); });
+                             .size = size};
+  share_out(trade, problem.log_candidates(), monitor, [&](Share& share) {
+    SymmetricSearcher searcher(space, share);
+    share.work([&] { searcher.descend(0); });
+  });
 }
 
 }  // namespace planted

@@ -26,10 +26,11 @@ double epsilon_from_overlap(double overlap) {
 }  // namespace
 
 ClaimChecker::ClaimChecker(const Rows& table, std::span<const int> labels,
-                           const ClusterClaim& claim, Monitor& monitor)
+                           const ClusterClaim& claim, Monitor& monitor, bool by_order)
     : table_(&table),
       members_(members_of(labels, claim)),
       epsilons_(clusters()),
+      order_epsilons_(4, by_order ? clusters() : 0),
       errors_(Vector::Zero(clusters())),
       shares_(Matrix::Zero(clusters(), clusters())),
       separations_(shares_) {
@@ -76,6 +77,12 @@ void ClaimChecker::bound_rivals_of(Index main, const Profiles& profiles,
   const Purity purity = purity_of(pairs, std::ssize(members_[main]));
   epsilons_[main] = purity.epsilon;
   shares_.col(main)(others) = purity.shares;
+  for (Index order = 0; order < 4 && order_epsilons_.cols() > 0; ++order) {
+    std::vector<PairMixing> wider;
+    wider.reserve(pairs.size());
+    for (const PairMixing& pair : pairs) wider.push_back(pair.with_only(order));
+    order_epsilons_(order, main) = purity_of(wider, std::ssize(members_[main])).epsilon;
+  }
 }
 
 // The means of two random sets differ by chance in each of d columns. On the line through them they

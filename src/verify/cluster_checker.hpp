@@ -18,13 +18,16 @@ class ClaimChecker {
   /// Reads the points, and bounds the mixing by the histograms. The claim has been checked for
   /// form, and the table outlives this. Throws Cancelled.
   ClaimChecker(const Rows& table, std::span<const int> labels, const ClusterClaim& claim,
-               Monitor& monitor);
+               Monitor& monitor, bool by_order = false);
 
   /// The rows that are not trimmed and their labels, for the programs on few points.
   [[nodiscard]] std::pair<Matrix, std::vector<int>> points() const;
   [[nodiscard]] OverlapQuestion overlap_question(const ClusterClaim& claim) const;
   /// With what the claim's programs add. It may differ from the first claim in those alone.
   [[nodiscard]] Guarantee guarantee(const ClusterClaim& claim) const;
+  /// If made `by_order`: the histograms' epsilon when the rivals' moments of one order alone are
+  /// bounded.
+  [[nodiscard]] ByOrder epsilons_by_order() const { return order_epsilons_.rowwise().maxCoeff(); }
   /// The pairs that spoil the guarantee, the nearest first.
   [[nodiscard]] std::vector<std::array<int, 2>> overlapping() const;
 
@@ -39,6 +42,7 @@ class ClaimChecker {
   std::vector<std::vector<Index>> members_;
   Guarantee guarantee_;
   Vector epsilons_;  ///< By main cluster.
+  Eigen::Array4Xd order_epsilons_;
   Vector errors_;
   Matrix shares_;       ///< At (other, main): the most of a rival that lies in the other cluster.
   Matrix separations_;  ///< In the main cluster's deviations.

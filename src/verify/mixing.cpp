@@ -67,6 +67,17 @@ PairMixing::PairMixing(const Profile& main, const Profile& other, const Gap& gap
   clearance_.setZero();
 }
 
+PairMixing PairMixing::with_only(Index order) const {
+  PairMixing wider = *this;
+  for (Index other = 0; other < spread_.size(); ++other) {
+    if (other == order) continue;
+    wider.spread_[other] = 1e30;
+    wider.budget_[other] = 1e240;
+    wider.clearance_[other] = 0;
+  }
+  return wider;
+}
+
 /// If the rival's mean is in those bins, it pays at least for the nearest points of its main
 /// cluster, and can afford at most the nearest of the other with what is left.
 double PairMixing::share_about(Index first, Index last, double main_share) const {

@@ -22,6 +22,9 @@ class PairMixing {
     double tolerance;     ///< Otherwise it is within this share of the histograms' best.
   };
 
+  /// For the wider class of rivals that only one order of moments, from 0 to 3, is bounded in.
+  [[nodiscard]] PairMixing with_only(Index order) const;
+
   /// An upper bound on the rival's share in the other cluster.
   [[nodiscard]] double most_share(const Need& need) const;
 
