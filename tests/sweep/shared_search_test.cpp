@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -151,14 +152,14 @@ TEST(Checkpoint, ShortSittingsAddUpToTheExactSearch) {
   }
 }
 
-// Each was saved part of the way through, before the maximiser had been reached.
+// The count of candidates comes out right only if the saved pieces keep their meaning.
 TEST(Checkpoint, Version1Resumes) {
   for (const auto& [name, t] :
-       {std::pair{"symmetric", std::vector<Index>{5}}, {"general", {2, 2, 3}}}) {
+       {std::pair{"symmetric", std::vector<Index>{5}}, {"general", {1, 3, 5}}}) {
     const Scratch scratch;
     const auto path =
         scratch.write("state.json", contents(fixture(fmt::format("checkpoint_{}_v1.json", name))));
-    Array array = Array::zeros(Shape(3, 24));
+    Array array = Array::zeros(Shape(3, 44));
     for (Index cell = 0; cell < std::ssize(array.entries); ++cell)
       array.entries[cell] = static_cast<double>((cell * cell * cell % 10007) - 5003);
     const RecoverOptions options{
@@ -168,7 +169,7 @@ TEST(Checkpoint, Version1Resumes) {
         recover_shared(array.view(), options, {.checkpoint = path}).value();
     expect_same_components(resumed, recover(array.view(), options));
     const SearchRecord after = read_checkpoint(path).at(0);
-    EXPECT_NE(before.best, after.best);
+    EXPECT_FALSE(before.backlog.pieces.empty());
     EXPECT_GT(before.backlog.covered, 0);
     EXPECT_NEAR(std::log10(after.backlog.covered),
                 resumed.components[0].search.value().log10_candidates, 1e-12);

@@ -1,5 +1,6 @@
 #include "planted/sweep.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <bit>
