@@ -1,2 +1,10 @@
 planted_layer(limits ON spike SOURCES
-  limits.cpp)
+  choose_t.cpp
+  limits.cpp
+  logarithms.cpp
+  low_degree.cpp
+  maxima.cpp
+  overlaps.cpp
+  predictor.cpp
+  search_cost.cpp
+  theorems.cpp)
