@@ -40,6 +40,37 @@ void print_search(const Search& search, std::span<const ModeNames> names) {
              search.log10_candidates);
 }
 
+/// Five digits, rounded up so that it stays a bound.
+std::string describe_upper_bound(double bound) {
+  return fmt::format("{:.5g}", bound + (1e-4 * std::abs(bound)));
+}
+
+void print_upper_bound(double bound, std::size_t number, const RecoverResult& result) {
+  const RecoverOptions& settings = result.settings;
+  const std::string vectors = settings.method == Method::sos
+                                  ? "unit vector on this support"
+                                  : fmt::format("{}-sparse unit vector{}", settings.k[0],
+                                                number > 0 ? " off the earlier supports" : "");
+  const bool one_sign = settings.sign != Sign::any && result.shape.size() % 2 == 0;
+  fmt::print("  bound: no {} has {} above {}{}\n", vectors,
+             one_sign ? fmt::format("a {} strength", name_of(settings.sign)) : "a strength",
+             describe_upper_bound(bound), result.missing > 0 ? ", with missing entries as 0" : "");
+}
+
+std::string describe_recovery_method(const RecoverOptions& settings) {
+  std::string text = fmt::format("method {}", name_of(settings.method));
+  if (settings.method == Method::brute_force) {
+    const std::string aim = settings.snr ? fmt::format(" for snr {:.4g}", *settings.snr) : "";
+    text += fmt::format(", t = {}{}{}", fmt::join(settings.t, ","),
+                        settings.choose_t ? fmt::format(" (chosen{})", aim) : "",
+                        settings.split ? "" : ", no split");
+  }
+  if (settings.restarts)
+    text += fmt::format(", {} start{}", *settings.restarts, *settings.restarts == 1 ? "" : "s");
+  if (settings.shrinkage) text += fmt::format(", shrinkage {:.4g}", *settings.shrinkage);
+  return text;
+}
+
 void print_setting(std::string_view file, const RecoverResult& result) {
   const RecoverOptions& settings = result.settings;
   const std::string model =
@@ -50,11 +81,7 @@ void print_setting(std::string_view file, const RecoverResult& result) {
   fmt::print("{}: {}, {}, {}\n", printable(file), fmt::join(result.shape, " x "), model,
              settings.k.empty() ? "k chosen per component"
                                 : fmt::format("k = {}", fmt::join(settings.k, ",")));
-  std::vector<std::string> parts{fmt::format("method {}", name_of(settings.method))};
-  if (settings.method == Method::brute_force) {
-    parts[0] +=
-        fmt::format(", t = {}{}", fmt::join(settings.t, ","), settings.split ? "" : ", no split");
-  }
+  std::vector<std::string> parts{describe_recovery_method(settings)};
   if (!settings.center.empty())
     parts.push_back(fmt::format("centred across mode {}", fmt::join(settings.center, ",")));
   if (!settings.scale.empty())
@@ -86,6 +113,7 @@ void print_component(std::size_t number, const RecoverResult& result,
              100 * component.variance_share);
   print_factors(component, names);
   if (component.search) print_search(*component.search, names);
+  if (component.upper_bound) print_upper_bound(*component.upper_bound, number, result);
 }
 
 std::string describe_rest(const RecoverResult& result) {

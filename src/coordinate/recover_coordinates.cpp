@@ -36,6 +36,7 @@ bool is_nearly_full(const CoordinateTensor& tensor) {
 /// The first option that only a dense array can honour, if there is one.
 std::optional<std::string_view> dense_option(const RecoverOptions& options) {
   if (options.method == Method::brute_force) return "brute force";
+  if (options.method != Method::beam) return "a baseline method";
   if (options.sigma) return "sigma";
   if (!options.center.empty()) return "centring";
   return {};

@@ -10,6 +10,7 @@
 #define LAPACK_COMPLEX_CPP
 #include <lapacke.h>
 
+#include "core/dense_floats.hpp"
 #include "planted/control.hpp"
 
 // Only the builds of OpenBLAS that have threads define this.
@@ -99,6 +100,23 @@ Eigen::MatrixXf rough_inner_products(const Eigen::Ref<const Eigen::MatrixXf>& le
   cblas_sgemm(CblasColMajor, CblasTrans, CblasNoTrans, result.rows(), result.cols(), left.rows(), 1,
               left.data(), left.outerStride(), right.data(), right.outerStride(), 0, result.data(),
               result.rows());
+  return result;
+}
+
+void multiply_floats(const FloatRows& matrix, const float* vector, float* out) {
+  cblas_sgemv(CblasRowMajor, CblasNoTrans, matrix.rows, matrix.length, 1, matrix.entries,
+              matrix.length, vector, 1, 0, out, 1);
+}
+
+void add_transposed_product(const FloatRows& matrix, const float* vector, float* out) {
+  cblas_sgemv(CblasRowMajor, CblasTrans, matrix.rows, matrix.length, 1, matrix.entries,
+              matrix.length, vector, 1, 1, out, 1);
+}
+
+Eigen::MatrixXf lower_gram(const FloatRows& matrix) {
+  Eigen::MatrixXf result = Eigen::MatrixXf::Zero(matrix.length, matrix.length);
+  cblas_ssyrk(CblasColMajor, CblasLower, CblasNoTrans, matrix.length, matrix.rows, 1,
+              matrix.entries, matrix.length, 1, result.data(), matrix.length);
   return result;
 }
 

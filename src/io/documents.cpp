@@ -68,6 +68,7 @@ Json component_json(const Component& component, std::span<const ModeNames> names
   for (const Factor& factor : component.modes) entry["k"].push_back(factor.support.size());
   entry.update(spike_json(component, names));
   if (component.search) entry["search"] = search_json(*component.search, names);
+  if (component.upper_bound) entry["upper_bound"] = *component.upper_bound;
   return entry;
 }
 
@@ -89,11 +90,15 @@ Json settings_json(const RecoverOptions& options) {
     settings["permutations"] = options.permutations;
   if (options.method == Method::beam) {
     settings["effort"] = options.effort;
-  } else {
+  } else if (options.method == Method::brute_force) {
     settings["t"] = options.t;
+    settings["choose_t"] = options.choose_t;
+    settings["snr"] = or_null(options.snr);
     settings["split"] = options.split;
     if (options.model == Model::symmetric) settings["contraction"] = name_of(options.contraction);
   }
+  if (options.restarts) settings["restarts"] = *options.restarts;
+  if (options.shrinkage) settings["shrinkage"] = *options.shrinkage;
   return settings;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "baseline/baseline.hpp"
 #include "core/monitor.hpp"
 #include "core/parallel.hpp"
 #include "core/require.hpp"
@@ -41,15 +42,16 @@ std::vector<SpikeProblem> models_for(const Shape& shape, const RecoverOptions& o
 
 void settle_sizes(const SpikeProblem& problem, RecoverOptions& options) {
   if (!options.k.empty()) options.k = problem.k;
-  if (options.method != Method::brute_force) return;
-  require(problem.symmetric() || options.contraction == Contraction::symmetric,
-          "the general model has no choice of contraction");
+  if (options.method == Method::beam) return;
   const int components = options.components.value_or(1);
   for (int factor = 0; factor < problem.factors(); ++factor) {
     require(problem.k[factor] <= problem.sizes[factor] / components,
-            "brute force finds disjoint supports, and {} of size {} do not fit in a mode of {}",
+            "this method finds disjoint supports, and {} of size {} do not fit in a mode of {}",
             components, problem.k[factor], problem.sizes[factor]);
   }
+  if (options.method != Method::brute_force) return settle_baseline(problem, options);
+  require(problem.symmetric() || options.contraction == Contraction::symmetric,
+          "the general model has no choice of contraction");
   options.t =
       counts_per_factor("t", options.t.empty() ? std::vector<Index>{1} : options.t, "k", problem.k);
 }
@@ -69,7 +71,8 @@ void run(Tensor data, const std::vector<SpikeProblem>& models, Monitor& monitor,
   Decomposer decomposer(data.view, options, models, monitor);
   decomposer.report(result, false);
   if (options.method == Method::beam) return pursue(decomposer, monitor, result);
-  brute_force(decomposer, monitor, result);
+  if (options.method == Method::brute_force) return brute_force(decomposer, monitor, result);
+  run_baseline(decomposer, monitor, result);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@ planted_layer(spike ON tensor SOURCES
   brute_force.cpp
   decomposer.cpp
   decomposer_review.cpp
+  disjoint_search.cpp
   evidence.cpp
   exact_general.cpp
   exact_search.cpp

@@ -7,8 +7,8 @@
 #include "core/distributions.hpp"
 #include "core/require.hpp"
 #include "spike/beam_method.hpp"
+#include "spike/disjoint_search.hpp"
 #include "spike/exact_search.hpp"
-#include "spike/settings.hpp"
 #include "spike/weights.hpp"
 
 namespace planted {
@@ -123,19 +123,6 @@ class LimitedSearch {
   std::optional<Split> split_;
 };
 
-/// Why no further search is made, if none is.
-std::optional<Ending> reason_to_end(const Residual& residual, const SpikeProblem& problem,
-                                    int found, const RecoverOptions& options, Monitor& monitor) {
-  if (found == options.components) return Ending::count;
-  if (!options.components && found == most_automatic_components) return Ending::limit;
-  for (int factor = 0; factor < problem.factors(); ++factor) {
-    if (std::ssize(residual.remaining(factor)) < problem.k[factor]) return Ending::explained;
-  }
-  monitor.share_time(options.components ? *options.components - found : 1);
-  if (found > 0 && monitor.should_stop()) return Ending::stopped;
-  return {};
-}
-
 }  // namespace
 
 void brute_force(Decomposer& decomposer, Monitor& monitor, RecoverResult& result) {
@@ -148,36 +135,20 @@ void brute_force(Decomposer& decomposer, Monitor& monitor, RecoverResult& result
   const LimitedSearch limited(residual, problem, result);
   const double split_sigma = result.sigma;
 
-  for (int found = 0;; ++found) {
-    if (const auto ending = reason_to_end(residual, problem, found, options, monitor)) {
-      result.ending = *ending;
-      break;
-    }
+  const auto find = [&](int found) {
     if (found > 0) residual.measure(monitor);
-    const Component component = limited.find(monitor);
-    if (monitor.cancelled()) monitor.finish_regardless();
-    Finding finding = decomposer.test(component);
-    finding.component.search = component.search;
-    Significance& significance = finding.component.significance;
-    if (options.test == SignificanceTest::holdout) {
-      const double held_out = log_normal_tail(limited.held_out_value(component.search.value())) +
-                              std::log(options.components.value_or(found + 1));
-      // The copies are independent only for Gaussian noise. Other noise must pass the bound too.
-      const double least =
-          significance.null == Null::gaussian ? held_out : significance.log_p_value;
-      significance.log_p_value = std::min(0.0, std::max(held_out, least));
-    }
-    if (!options.components && !is_significant(significance, options)) {
-      result.next = significance;
-      result.ending = monitor.should_stop() ? Ending::stopped : Ending::not_significant;
-      break;
-    }
-    decomposer.accept(finding);
-    decomposer.report(result, false);
-    residual.erase(component.modes);
-  }
-  monitor.finish_regardless();
-  decomposer.report(result, true);
+    return limited.find(monitor);
+  };
+  const auto retest = [&](Component& component, int found) {
+    if (options.test != SignificanceTest::holdout) return;
+    Significance& significance = component.significance;
+    const double held_out = log_normal_tail(limited.held_out_value(component.search.value())) +
+                            std::log(options.components.value_or(found + 1));
+    // The copies are independent only for Gaussian noise. Other noise must pass the bound too.
+    const double least = significance.null == Null::gaussian ? held_out : significance.log_p_value;
+    significance.log_p_value = std::min(0.0, std::max(held_out, least));
+  };
+  find_disjoint({find, retest}, residual, decomposer, monitor, result);
   result.sigma = split_sigma;
 }
 

@@ -97,13 +97,13 @@ double Decomposer::fitted_size() const {
 }
 
 Supports Decomposer::supports() const {
-  if (settings_->method == Method::brute_force) return Supports::kept;
+  if (settings_->method != Method::beam) return Supports::kept;
   return settings_->k.empty() ? Supports::resized : Supports::overlapping;
 }
 
 Significance Decomposer::significance_of(const Evidence& evidence, bool alone) const {
   const bool as_given = missing_ == 0 && settings_->center.empty() && settings_->scale.empty();
-  const bool undisturbed = settings_->method == Method::brute_force || alone;
+  const bool undisturbed = settings_->method != Method::beam || alone;
   return {.log_p_value = std::min(0.0, evidence.log_bound),
           .null = evidence.null,
           .proved = judge_.declared() && as_given && undisturbed};
@@ -140,7 +140,7 @@ void Decomposer::accept(const Finding& finding) {
 }
 
 bool Decomposer::wants_taming() const {
-  if (structured_ || state_.noiseless || settings_->method == Method::brute_force) return false;
+  if (structured_ || state_.noiseless || settings_->method != Method::beam) return false;
   // Rare counts lie far from any mean that covers them, and are no outliers.
   if (first_noise_.tied && constant_share(spikes(), data_.shape) > 0.1) return false;
   if (noise().tied) return state_.outliers_matter;

@@ -29,9 +29,9 @@ std::array<Cell, max_order> row_strides_of(const Geometry& geometry) {
 }
 
 template <class Entry>
-Fibres encode_in_memory_order(const Residual& residual, int along, double scale, Monitor& monitor) {
+Fibres encode_in_memory_order(const Residual& residual, Index length, double scale,
+                              Monitor& monitor) {
   const Geometry& geometry = residual.geometry();
-  const Index length = geometry.shape()[along];
   Fibres fibres = Fibres::allocate<Entry>(geometry.cells() / length, length);
   parallel_ranges(geometry.cells(), task_size, [&](Index begin, Index end) {
     constexpr Index piece_size = 4096;
@@ -78,7 +78,8 @@ Fibres turn_fibres(const Geometry& geometry, int along, Monitor& monitor, Fetch 
 
 Fibres float_fibres(const Residual& residual, int along, double scale, Monitor& monitor) {
   if (residual.geometry().stride(along) == 1) {
-    return encode_in_memory_order<float>(residual, along, scale, monitor);
+    return encode_in_memory_order<float>(residual, residual.geometry().shape()[along], scale,
+                                         monitor);
   }
   return turn_fibres<float>(
       residual.geometry(), along, monitor,
@@ -95,11 +96,16 @@ Fibres float_fibres(const Residual& residual, int along, double scale, Monitor& 
 
 }  // namespace
 
+Fibres float_rows(const Residual& residual, Index length, Monitor& monitor) {
+  return encode_in_memory_order<float>(residual, length, scale_to(1, residual.largest()), monitor);
+}
+
 GeneralTable::GeneralTable(const Residual& residual, Monitor& monitor)
     : geometry_(residual.geometry()), row_strides_(row_strides_of(geometry_)) {
   const double scale = scale_to(std::numeric_limits<std::int8_t>::max(), residual.largest());
   const int contiguous = geometry_.contiguous_mode();
-  const Fibres stored = encode_in_memory_order<std::int8_t>(residual, contiguous, scale, monitor);
+  const Fibres stored =
+      encode_in_memory_order<std::int8_t>(residual, geometry_.shape()[contiguous], scale, monitor);
   const auto fetch = [&](Index offset, Index /*rows*/, Index /*columns*/, Index stride,
                          std::vector<std::int8_t>& /*scratch*/) {
     return Patch<const std::int8_t>{stored.row<std::int8_t>(0) + offset, stride};

@@ -7,6 +7,9 @@
 
 namespace planted {
 
+/// The array in memory order, cut into rows of this length. No entry exceeds 1.
+Fibres float_rows(const Residual& residual, Index length, Monitor& monitor);
+
 /// The array's fibres, made contiguous mode by mode.
 class GeneralTable final : public Table {
  public:

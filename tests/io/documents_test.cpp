@@ -58,7 +58,7 @@ TEST(Documents, AResultHasItsDocumentedFields) {
   EXPECT_EQ(document["settings"], Json::parse(R"({"model": "symmetric", "method": "brute-force",
       "k": [2], "components": 1, "sign": "any", "sigma": null, "seed": 0, "time_limit": null,
       "alpha": 0.05, "test": "bound", "nonnegative": [], "center": [], "scale": [],
-      "t": [2], "split": false, "contraction": "sym"})"));
+      "t": [2], "choose_t": false, "snr": null, "split": false, "contraction": "sym"})"));
   const Json& component = document["components"][0];
   EXPECT_NEAR(component["strength"], -6, 1e-12);
   EXPECT_EQ(component["modes"][0]["support"], Json({1, 3}));
