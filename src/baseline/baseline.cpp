@@ -8,6 +8,7 @@
 #include "core/require.hpp"
 #include "planted/documents.hpp"
 #include "spike/disjoint_search.hpp"
+#include "spike/settings.hpp"
 #include "spike/weights.hpp"
 
 namespace planted {
@@ -43,32 +44,80 @@ Component first_indices(const SpikeProblem& problem, Method method) {
   return component;
 }
 
-Component find_by_baseline(const BaselineTask& task) {
-  const Method method = task.options.method;
-  if (task.array.residual.largest() == 0) return first_indices(task.problem, method);
-  task.monitor.begin_stage(name_of(method));
-  const Proposal proposal = baseline_for(method).propose(task);
-  task.monitor.begin_stage("fitting weights");
-  Component component{
-      fit_weights(gradient_of(task.array.residual), task.problem, proposal.modes, task.monitor)};
-  component.upper_bound = proposal.upper_bound;
-  return component;
-}
+/// Finds one component at a time, among the indices that earlier ones have left.
+class BaselineSearch {
+ public:
+  BaselineSearch(const Decomposer& decomposer, Monitor& monitor, const RecoverResult& result)
+      : decomposer_(&decomposer),
+        monitor_(&monitor),
+        result_(&result),
+        problem_(decomposer.models()[0]),
+        space_(decomposer.workspace(false)),
+        array_({space_.view(), nullptr}, decomposer.noise().largest),
+        left_(space_.view()) {}
 
-/// On a copy of the array without the erased slices, so that no method need know of them.
-Component find_among_remaining(const BaselineTask& task, const Residual& erased) {
-  std::vector<Factor> remaining(task.problem.factors());
-  for (int factor = 0; factor < task.problem.factors(); ++factor)
-    remaining[factor].support = erased.remaining(factor);
-  SpikeProblem smaller = task.problem;
-  smaller.sizes = task.problem.sized_like(remaining).k;
-  Component component = find_by_baseline(
-      {task.array.block(remaining, task.monitor), smaller, task.options, task.sigma, task.monitor});
-  for (int factor = 0; factor < smaller.factors(); ++factor) {
-    for (Index& index : component.modes[factor].support) index = remaining[factor].support[index];
+  [[nodiscard]] Residual& left() { return left_; }
+
+  [[nodiscard]] Component find(int found) {
+    const Method method = options().method;
+    const bool ignores_sign = method == Method::entrywise_thresholding ||
+                              (method == Method::spectral && problem_.order > 2);
+    if (problem_.sign == 0 || !ignores_sign) return find_in_rest(problem_);
+    // A component of the other sign would hide all weaker ones, so it is passed over.
+    SpikeProblem either = problem_;
+    either.sign = 0;
+    const Index needed = problem_.k[0] * (1 + options().components.value_or(found + 1) - found);
+    while (true) {
+      const Component component = find_in_rest(either);
+      if (problem_.merit(component.strength) >= 0) return component;
+      if (std::ssize(left_.remaining(0)) < needed || monitor_->should_stop() ||
+          !is_significant(decomposer_->test(component).component.significance, options())) {
+        return {fit_weights(gradient_of(array_.residual), problem_, component.modes, *monitor_)};
+      }
+      left_.erase(component.modes);
+    }
   }
-  return component;
-}
+
+ private:
+  [[nodiscard]] const RecoverOptions& options() const { return result_->settings; }
+
+  /// On a copy of the array without the erased slices, so that no method need know of them.
+  [[nodiscard]] Component find_in_rest(const SpikeProblem& problem) const {
+    std::vector<Factor> rest(problem.factors());
+    for (int factor = 0; factor < problem.factors(); ++factor)
+      rest[factor].support = left_.remaining(factor);
+    SpikeProblem smaller = problem;
+    smaller.sizes = problem.sized_like(rest).k;
+    if (smaller.sizes == problem.sizes) return find_in(array_, problem);
+    Component component = find_in(array_.block(rest, *monitor_), smaller);
+    for (int factor = 0; factor < problem.factors(); ++factor) {
+      for (Index& index : component.modes[factor].support) index = rest[factor].support[index];
+    }
+    return component;
+  }
+
+  [[nodiscard]] Component find_in(const PlainArray& array, const SpikeProblem& problem) const {
+    const Method method = options().method;
+    if (array.residual.largest() == 0) return first_indices(problem, method);
+    monitor_->begin_stage(name_of(method));
+    const double sigma = result_->sigma * std::sqrt(decomposer_->known_share());
+    const Proposal proposal =
+        baseline_for(method).propose({array, problem, options(), sigma, *monitor_});
+    monitor_->begin_stage("fitting weights");
+    Component component{
+        fit_weights(gradient_of(array.residual), problem, proposal.modes, *monitor_)};
+    component.upper_bound = proposal.upper_bound;
+    return component;
+  }
+
+  const Decomposer* decomposer_;
+  Monitor* monitor_;
+  const RecoverResult* result_;
+  SpikeProblem problem_;
+  Workspace space_;
+  PlainArray array_;
+  Residual left_;
+};
 
 }  // namespace
 
@@ -97,16 +146,9 @@ void settle_baseline(const SpikeProblem& problem, RecoverOptions& options) {
 
 void run_baseline(Decomposer& decomposer, Monitor& monitor, RecoverResult& result) {
   const SerialBlas serial;
-  const SpikeProblem problem = decomposer.models()[0];
-  const Workspace space = decomposer.workspace(false);
-  const PlainArray array({space.view(), nullptr}, decomposer.noise().largest);
-  Residual erased(space.view());
-  const auto find = [&](int found) {
-    const BaselineTask task{array, problem, result.settings,
-                            result.sigma * std::sqrt(decomposer.known_share()), monitor};
-    return found == 0 ? find_by_baseline(task) : find_among_remaining(task, erased);
-  };
-  find_disjoint({find}, erased, decomposer, monitor, result);
+  BaselineSearch search(decomposer, monitor, result);
+  find_disjoint({[&](int found) { return search.find(found); }}, search.left(), decomposer, monitor,
+                result);
 }
 
 }  // namespace planted

@@ -98,20 +98,26 @@ PlainArray slices_by_traces(const PlainArray& array, Monitor& monitor) {
   const std::vector<float> traces(exact_traces.begin(), exact_traces.end());
   const double scale = scale_to(1, array.residual.largest());
   const Index grain = std::max(divide_up(side, most_tasks), divide_up(1 << 17, side * side));
+  const Index band_rows = 4 * divide_up(768, side);  // A band stays in the first cache.
   std::vector<Eigen::MatrixXf> parts(divide_up(side, grain));
   parallel_ranges(side, grain, [&](Index begin, Index end) {
     Eigen::MatrixXf& sum = parts[begin / grain].setZero(side, side);
-    std::vector<float> slab(side * side);
-    Eigen::VectorXf by_rows(side);
+    std::vector<float> band(band_rows * side);
+    std::vector<float> dots(band_rows);
     std::vector<double> unused;
-    for (Index index = begin; index < end; ++index) {
+    for (Index slab = begin; slab < end; ++slab) {
       monitor.throw_if_cancelled();
-      encode(array.residual.read(index * side * side, (index + 1) * side * side, unused), scale,
-             Write::replace, slab.data());
-      encode(std::span<const float>(slab), traces[index], Write::add, sum.data());
-      multiply_floats({slab.data(), side, side}, traces.data(), by_rows.data());
-      add_transposed_product({slab.data(), side, side}, traces.data(), by_rows.data());
-      sum.col(index) += by_rows;
+      for (Index top = 0; top < side; top += band_rows) {
+        const FloatRows rows{band.data(), std::min(band_rows, side - top), side};
+        const Index first = ((slab * side) + top) * side;
+        const Index cells = rows.rows * side;
+        encode(array.residual.read(first, first + cells, unused), scale, Write::replace,
+               band.data());
+        encode(std::span<const float>(band).first(cells), traces[slab], Write::add, &sum(0, top));
+        add_transposed_product(rows, &traces[top], &sum(0, slab));
+        multiply_floats(rows, traces.data(), dots.data());
+        sum.col(slab).segment(top, rows.rows) += Eigen::VectorXf::Map(dots.data(), rows.rows);
+      }
     }
   });
   std::vector<double> entries(side * side);

@@ -12,6 +12,7 @@ constexpr double negligible_work = 0.04;
 constexpr double most_interior_point_work = 90;
 
 constexpr double finest_tolerance = 1e-10;
+constexpr double loose_tolerance = 1e-5;
 
 std::optional<double> trace_of(const Program& program, const std::optional<Dual>& dual) {
   const double trace = dual ? -program.right.dot(dual->multipliers) : 0;
@@ -65,10 +66,15 @@ Solution Solver::solve(const Accuracy& accuracy) {
 
 Solution Solver::choose_and_solve(const Accuracy& accuracy) {
   const double work = interior_point_work(program_);
-  if (work <= negligible_work || (prefers_sparse_newton(program_) && work <= 10 * negligible_work))
-    return solve_by_interior_point(finest_tolerance);
+  const bool is_quick =
+      work <= negligible_work || (prefers_sparse_newton(program_) && work <= 10 * negligible_work);
+  // With a constant trace, splitting soon meets a loose tolerance.
+  const bool is_easy =
+      accuracy.tolerance >= loose_tolerance && trace_dual_ && !program_.minimises_norm();
+  if (is_quick && !is_easy) return solve_by_interior_point(finest_tolerance);
   const bool affordable = work <= most_interior_point_work;
-  Solution solution = solve_by_splitting(accuracy, affordable ? work : INFINITY);
+  Solution solution =
+      solve_by_splitting(accuracy, affordable ? std::max(work, negligible_work) : INFINITY);
   if (!affordable || solution.ending != SolverEnding::stalled) return solution;
   Solution second = work <= 10 * negligible_work
                         ? solve_by_interior_point(finest_tolerance)

@@ -61,7 +61,8 @@ double SparseSplitting::bound(const Vector& dual) const {
 
 SparseRelaxation::SparseRelaxation(const Matrix& symmetric, Index k, double tolerance)
     : splitting_(-symmetric, k),
-      iteration_(splitting_, std::max(symmetric.norm(), 1e-9)),
+      // The dual is about as long as S, and a solution of low rank somewhat shorter than 1.
+      iteration_(splitting_, 2 * std::max(symmetric.norm(), 1e-9)),
       tolerance_(tolerance),
       // No entry of X counts for more than the largest of S.
       bound_(static_cast<double>(k) * symmetric.lpNorm<Eigen::Infinity>() * (1 + 1e-14)) {}

@@ -1,6 +1,7 @@
 #include "tensor/noise_level.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -24,6 +25,39 @@ std::vector<Index> spread_sample(Index count, Index wanted) {
     numbers[place] = std::min(count - 1, static_cast<Index>(position));
   }
   return numbers;
+}
+
+/// Keeps the values in [low, high] at the front, and returns their number and that of those below.
+/// It has no branch to mispredict, which is where selecting among many values spends its time.
+std::pair<Index, Index> keep_between(std::span<double> values, double low, double high) {
+  Index kept = 0;
+  Index below = 0;
+  for (double& value : values) {
+    const double seen = std::exchange(value, values[kept]);
+    values[kept] = seen;
+    below += static_cast<Index>(seen < low);
+    kept += static_cast<Index>(seen <= high) - static_cast<Index>(seen < low);
+  }
+  return {kept, below};
+}
+
+/// As Floyd and Rivest do, first narrows the values to a bracket that a sample suggests.
+double value_of_rank(std::span<double> values, Index rank) {
+  constexpr Index sample_size = 256;
+  constexpr Index margin = 24;  // Three standard deviations of a rank in the sample.
+  const Index count = std::ssize(values);
+  if (count >= 4 * sample_size) {
+    std::array<double, sample_size> sample{};
+    for (Index at = 0; at < sample_size; ++at)
+      sample[at] = values[(at * count / sample_size) + (at % 4)];
+    std::ranges::sort(sample);
+    const Index place = std::clamp(rank * sample_size / count, margin, sample_size - 1 - margin);
+    const auto [kept, below] = keep_between(values, sample[place - margin], sample[place + margin]);
+    if (rank >= below && rank < below + kept && kept < count / 2)
+      return value_of_rank(values.first(kept), rank - below);
+  }
+  std::ranges::nth_element(values, values.begin() + rank);
+  return values[rank];
 }
 
 }  // namespace
@@ -51,9 +85,7 @@ std::vector<Cell> noise_cells(const Shape& shape, bool mirrored) {
 double median_of(std::vector<double> values) {
   std::erase_if(values, [](double value) { return !std::isfinite(value); });
   if (values.empty()) return 0;
-  const auto middle = values.begin() + (std::ssize(values) / 2);
-  std::ranges::nth_element(values, middle);
-  return *middle;
+  return value_of_rank(values, std::ssize(values) / 2);
 }
 
 double median_distance(std::vector<double> values, double from) {

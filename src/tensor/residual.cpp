@@ -106,11 +106,27 @@ Run Residual::read_in_row(const Cell& first, Index count, std::vector<double>& s
 
 std::vector<double> Residual::at(std::span<const Cell> cells) const {
   std::vector<double> entries(cells.size());
+  // Few cells lie in slices that some spike meets in every mode, and only those need a search.
+  std::vector<std::vector<std::uint8_t>> met(subtracted_.empty() ? 0 : order());
+  for (int mode = 0; mode < std::ssize(met); ++mode) {
+    met[mode].resize(geometry_.shape()[mode]);
+    for (const Spike& spike : subtracted_) {
+      for (const Index index : factor_of(spike.modes, mode).support) met[mode][index] = 1;
+    }
+  }
   parallel_ranges(std::ssize(cells), 1024, [&](Index begin, Index end) {
     // Reading every entry first lets the cache misses overlap.
-    for (Index place = begin; place < end; ++place) entries[place] = original(cells[place]);
-    for (const Spike& spike : subtracted_) {
-      for (Index place = begin; place < end; ++place) {
+    std::visit(
+        [&](const auto* data) {
+          for (Index place = begin; place < end; ++place)
+            entries[place] = data[geometry_.offset(cells[place])];
+        },
+        data_);
+    for (Index place = begin; place < end && !met.empty(); ++place) {
+      int modes_met = 0;
+      for (int mode = 0; mode < order(); ++mode) modes_met += met[mode][cells[place][mode]];
+      if (modes_met < order()) continue;
+      for (const Spike& spike : subtracted_) {
         const double weight = weight_at(spike.modes, cells[place], order());
         if (weight != 0) entries[place] -= spike.strength * weight;
       }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/counting.hpp"
 #include "tensor/fibres.hpp"
 #include "tensor/strips.hpp"
 
@@ -29,6 +30,10 @@ Tiling tiling_for(const Geometry& geometry, const Standard& standard) {
     if (wider.length > longest_row) break;
     tiling = wider;
   }
+  // Each task's sums per column are added to their slices one by one, which many rows must repay.
+  constexpr Index least_band_rows = 64;
+  tiling.band_rows = std::max(tiling.band_rows, least_band_rows);
+  tiling.bands = divide_up(tiling.rows, tiling.band_rows);
   return tiling;
 }
 
