@@ -7,6 +7,7 @@ add_executable(planted_cli
   info.cpp
   launch.cpp
   limits.cpp
+  limits_summary.cpp
   main.cpp
   options.cpp
   outputs.cpp

@@ -2,6 +2,8 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_executable(planted_tests
+  baseline/baseline_test.cpp
+  baseline/definitions_test.cpp
   cli/cluster_test.cpp
   cli/mpi_test.cpp
   cli/recover_test.cpp
@@ -19,6 +21,7 @@ add_executable(planted_tests
   io/names_test.cpp
   io/npy_test.cpp
   io/tables_test.cpp
+  limits/limits_test.cpp
   pca/sparse_pca_test.cpp
   poly/text_test.cpp
   sdp/solver_test.cpp
@@ -35,6 +38,7 @@ add_executable(planted_tests
   support/arrays.cpp
   support/noise.cpp
   support/points.cpp
+  support/priors.cpp
   support/problems.cpp
   support/scratch.cpp
   support/shell.cpp

@@ -8,6 +8,7 @@ planted_layer(io ON cluster spike SOURCES
   file_access.cpp
   hypergraph_truth.cpp
   labels.cpp
+  limits_documents.cpp
   mixture_truth.cpp
   names.cpp
   npy.cpp

@@ -8,7 +8,7 @@
 #include "core/parallel.hpp"
 #include "core/random.hpp"
 #include "limits/logarithms.hpp"
-#include "spike/exact_search.hpp"
+#include "spike/conductor.hpp"
 
 namespace planted {
 namespace {
@@ -59,7 +59,9 @@ double seconds_to_search(Index side, int order, Index t, bool split) {
   const Copy copy{&residual, split ? &added : nullptr, 1};
   const SpikeProblem problem{.order = order, .sizes = {side}, .k = {t}};
   Incumbent incumbent(copy, problem);
-  search_symmetric(copy, problem, incumbent, clock);
+  Conductor().conduct({copy, &problem, &incumbent, [&](const Trade& trade) {
+                         search_symmetric(copy, problem, incumbent, trade, clock);
+                       }});
   return clock.seconds();
 }
 

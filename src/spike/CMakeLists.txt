@@ -8,6 +8,7 @@ planted_layer(spike ON tensor SOURCES
   conductor.cpp
   decomposer.cpp
   decomposer_review.cpp
+  disjoint_search.cpp
   evidence.cpp
   exact_general.cpp
   exact_search.cpp
