@@ -11,8 +11,9 @@ from pathlib import Path
 
 import baseline_peers as peers
 import numpy as np
-from recover import Bench, Case, supports
 from tables import print_sections
+
+from recover import Bench, Case, supports
 
 SCS_SECONDS = 30
 # Long enough for BLAS's threads to stop spinning, which would take a core from planted.
@@ -58,7 +59,7 @@ class Trial:
 
 
 def run_trial(bench: Bench, method: str, case: Case) -> Trial:
-    """Both sides read the mapped file inside their time, and find the noise level and sum of squares."""
+    """Both sides are timed reading the mapped file, for its noise level and sum of squares."""
     flags = [f"--method={method}", *(["--sign=positive"] if method == "sdp" else [])]
     time.sleep(REST_SECONDS)
     document, _ = bench.recover(case, *flags)

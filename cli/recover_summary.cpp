@@ -40,9 +40,12 @@ void print_search(const Search& search, std::span<const ModeNames> names) {
              search.log10_candidates);
 }
 
-/// Five digits, rounded up so that it stays a bound.
-std::string describe_upper_bound(double bound) {
-  return fmt::format("{:.5g}", bound + (1e-4 * std::abs(bound)));
+/// The strengths that a bound rules out.
+std::string describe_excess(double bound, const RecoverResult& result) {
+  const double raised = bound + (1e-4 * std::abs(bound));  // Still a bound at five digits.
+  if (result.settings.sign == Sign::negative) return fmt::format("below {:.5g}", -raised);
+  const bool either_sign = result.settings.sign == Sign::any && result.shape.size() % 2 == 0;
+  return fmt::format("{}above {:.5g}", either_sign ? "of magnitude " : "", raised);
 }
 
 void print_upper_bound(double bound, std::size_t number, const RecoverResult& result) {
@@ -50,11 +53,9 @@ void print_upper_bound(double bound, std::size_t number, const RecoverResult& re
   const std::string vectors = settings.method == Method::sos
                                   ? "unit vector on this support"
                                   : fmt::format("{}-sparse unit vector{}", settings.k[0],
-                                                number > 0 ? " off the earlier supports" : "");
-  const bool one_sign = settings.sign != Sign::any && result.shape.size() % 2 == 0;
-  fmt::print("  bound: no {} has {} above {}{}\n", vectors,
-             one_sign ? fmt::format("a {} strength", name_of(settings.sign)) : "a strength",
-             describe_upper_bound(bound), result.missing > 0 ? ", with missing entries as 0" : "");
+                                                number > 0 ? " on the indices left" : "");
+  fmt::print("  bound: no {} has a strength {}{}\n", vectors, describe_excess(bound, result),
+             result.missing > 0 ? ", with missing entries as 0" : "");
 }
 
 std::string describe_recovery_method(const RecoverOptions& settings) {

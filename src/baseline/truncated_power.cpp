@@ -2,12 +2,14 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <memory>
 
 #include "baseline/methods.hpp"
 #include "core/parallel.hpp"
 #include "core/random.hpp"
 #include "spike/beam_method.hpp"
 #include "spike/power.hpp"
+#include "tensor/symmetric_table.hpp"
 
 namespace planted {
 namespace {
@@ -35,6 +37,16 @@ std::vector<Factor> random_sparse_start(const SpikeProblem& problem, RandomKey k
   return start;
 }
 
+/// Bytes are scaled to the largest entry. A general spike can always take that entry in, but a
+/// symmetric one may not, and then the rounding must be finer than the noise.
+std::unique_ptr<Table> table_for_power(const BaselineTask& task) {
+  constexpr double widest_range = 50;
+  const Residual& array = task.array.residual;
+  if (task.problem.symmetric() && array.largest() > widest_range * task.sigma / array.order())
+    return std::make_unique<SymmetricTable>(array, nullptr, task.monitor);
+  return byte_table(array, task.problem, task.monitor);
+}
+
 }  // namespace
 
 int default_restarts(const SpikeProblem& problem) {
@@ -48,7 +60,7 @@ int default_restarts(const SpikeProblem& problem) {
 Proposal by_truncated_power(const BaselineTask& task) {
   const SpikeProblem& problem = task.problem;
   const int restarts = task.options.restarts.value();
-  const auto table = byte_table(task.array.residual, problem, task.monitor);
+  const auto table = table_for_power(task);
   const Gradient rounded = gradient_of(*table);
   task.monitor.begin_stage("power", std::log(restarts));
   std::vector<Restart> best(thread_count());

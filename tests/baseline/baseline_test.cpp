@@ -146,6 +146,15 @@ TEST_P(EveryBaseline, StopsWhenAsked) {
 INSTANTIATE_TEST_SUITE_P(Baselines, EveryBaseline, ::testing::ValuesIn(every_baseline_case()),
                          ::testing::PrintToStringParamName());
 
+TEST(Baselines, PowerSeesPastAHugeSpikeOfTheOtherSign) {
+  const auto simulated =
+      simulate_tensor({.shape = {60, 60}, .k = {4}, .strengths = {25, -1e6}, .seed = 2});
+  const Component found =
+      one_component(simulated.tensor.view,
+                    {.k = {4}, .method = Method::power, .sign = Sign::positive, .restarts = 200});
+  EXPECT_EQ(supports(found.modes), supports(simulated.truth.components[0].modes));
+}
+
 TEST(Baselines, OptionsOfOtherMethodsAreRefused) {
   using enum Method;
   const Array cube = Array::gaussian({70, 70, 70}, 1);

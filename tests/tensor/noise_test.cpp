@@ -6,6 +6,7 @@
 #include "spike/exact_search.hpp"
 #include "spike/power.hpp"
 #include "support/noise.hpp"
+#include "tensor/noise_level.hpp"
 #include "tensor/noise_model.hpp"
 #include "tensor/rank_scores.hpp"
 
@@ -148,6 +149,23 @@ TEST(Split, AWrongLevelLeavesThePredictedCorrelation) {
   // (sigma^2 - s^2) / (sigma^2 + s^2) at sigma = 1 and s = 1/2.
   EXPECT_NEAR(copy_moments({.shape = Shape(3, 25), .k = {1}}, {pair()}, 0.5, false).correlation,
               0.6, 0.035);
+}
+
+TEST(NoiseLevel, MedianIsThatOfSorting) {
+  // The last pattern repeats with the period of the sample that brackets the median.
+  const std::vector<std::function<double(double, int)>> patterns{
+      [](double draw, int) { return draw; }, [](double draw, int) { return std::round(draw); },
+      [](double, int at) { return at; },
+      [](double draw, int at) { return at % 64 < 4 ? 9 + draw : draw; }};
+  for (const auto& pattern : patterns) {
+    for (const Index count : {1, 1023, 1024, 1025, 16384}) {
+      std::vector<double> values = Array::gaussian({count}, count).entries;
+      for (int at = 0; double& value : values) value = pattern(value, at++);
+      const double median = median_of(values);
+      std::ranges::sort(values);
+      EXPECT_EQ(median, values[count / 2]);
+    }
+  }
 }
 
 }  // namespace
