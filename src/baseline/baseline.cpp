@@ -68,7 +68,7 @@ class BaselineSearch {
     either.sign = 0;
     const Index needed = problem_.k[0] * (1 + options().components.value_or(found + 1) - found);
     while (true) {
-      const Component component = find_in_rest(either);
+      Component component = find_in_rest(either);
       if (problem_.merit(component.strength) >= 0) return component;
       if (std::ssize(left_.remaining(0)) < needed || monitor_->should_stop() ||
           !is_significant(decomposer_->test(component).component.significance, options())) {

@@ -75,9 +75,10 @@ std::vector<double> traced_entries(const PlainArray& array, int kept, Monitor& m
   parallel_ranges(side, grain, [&](Index begin, Index end) {
     monitor.throw_if_cancelled();
     for (const Pairing& pairing : pairings) {
-      for (Index index = begin; index < end; ++index)
+      for (Index index = begin; index < end; ++index) {
         std::visit([&](const auto* data) { add_slice(data, pairing, index); },
                    array.tensor.view.data);
+      }
     }
   });
   return sums;

@@ -46,7 +46,7 @@ std::vector<double> symmetric_vector(const Residual& array, int sign, Monitor& m
   for_each_multiset(table.multisets(), array.order() - 1, side, monitor,
                     [&](Index rank, std::span<const Index> elements) {
                       const auto gain = static_cast<float>(1 / std::sqrt(orderings(elements)));
-                      float* const row = matrix.fibres.row<float>(matrix.first_row + rank);
+                      auto* const row = matrix.fibres.row<float>(matrix.first_row + rank);
                       for (float& entry : std::span(row, side)) entry *= gain;
                     });
   return leading_singular_vector(matrix, monitor);
@@ -62,7 +62,7 @@ Fibres square_unfolding(const SymmetricTable& table, int order, std::span<const 
   Fibres matrix = Fibres::allocate<float>(multisets.count(order - half), length);
   const auto fill_row = [&](Index rank, std::span<const Index> elements) {
     const double root = std::sqrt(orderings(elements));
-    float* const row = matrix.row<float>(rank);
+    auto* const row = matrix.row<float>(rank);
     // Columns that differ only in their smallest index are consecutive, here and in the table.
     Cell tail_cell{};
     const auto tail = std::span(tail_cell).first(half - 1);

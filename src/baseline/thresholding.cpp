@@ -15,10 +15,11 @@ namespace {
 struct MarkedEntry {
   double magnitude;
   Index number;  ///< In C order, so that the layout breaks no tie.
+};
 
-  bool operator<(const MarkedEntry& other) const {
-    return magnitude > other.magnitude || (magnitude == other.magnitude && number < other.number);
-  }
+constexpr auto by_rank = [](const MarkedEntry& first, const MarkedEntry& second) {
+  return first.magnitude > second.magnitude ||
+         (first.magnitude == second.magnitude && first.number < second.number);
 };
 
 /// Keeps the entries of largest magnitude among those it is shown, but no zero.
@@ -47,7 +48,7 @@ class alignas(64) LargestEntries {
   /// Largest first.
   [[nodiscard]] const std::vector<MarkedEntry>& finish() {
     if (std::ssize(kept_) > count_) prune();
-    std::sort(kept_.begin(), kept_.end());
+    std::ranges::sort(kept_, by_rank);
     return kept_;
   }
 
@@ -62,7 +63,7 @@ class alignas(64) LargestEntries {
   }
 
   void prune() {
-    std::nth_element(kept_.begin(), kept_.begin() + count_ - 1, kept_.end());
+    std::ranges::nth_element(kept_, kept_.begin() + count_ - 1, by_rank);
     kept_.resize(count_);
     floor_ = kept_.back().magnitude;
   }

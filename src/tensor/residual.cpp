@@ -11,6 +11,33 @@
 #include "tensor/contraction.hpp"
 
 namespace planted {
+namespace {
+
+/// The slices that any of the spikes meets. Few cells lie in one in every mode, and only those need
+/// a search of the supports.
+class SpikeSlices {
+ public:
+  SpikeSlices(std::span<const Spike> spikes, const Shape& shape)
+      : met_(spikes.empty() ? 0 : shape.size()) {
+    for (int mode = 0; mode < std::ssize(met_); ++mode) {
+      met_[mode].resize(shape[mode]);
+      for (const Spike& spike : spikes) {
+        for (const Index index : factor_of(spike.modes, mode).support) met_[mode][index] = 1;
+      }
+    }
+  }
+
+  [[nodiscard]] bool hold(const Cell& cell) const {
+    std::size_t modes = 0;
+    for (std::size_t mode = 0; mode < met_.size(); ++mode) modes += met_[mode][cell[mode]];
+    return modes > 0 && modes == met_.size();
+  }
+
+ private:
+  std::vector<std::vector<std::uint8_t>> met_;
+};
+
+}  // namespace
 
 Residual::Residual(const TensorView& view, std::span<const Spike> subtracted)
     : data_(view.data),
@@ -106,14 +133,7 @@ Run Residual::read_in_row(const Cell& first, Index count, std::vector<double>& s
 
 std::vector<double> Residual::at(std::span<const Cell> cells) const {
   std::vector<double> entries(cells.size());
-  // Few cells lie in slices that some spike meets in every mode, and only those need a search.
-  std::vector<std::vector<std::uint8_t>> met(subtracted_.empty() ? 0 : order());
-  for (int mode = 0; mode < std::ssize(met); ++mode) {
-    met[mode].resize(geometry_.shape()[mode]);
-    for (const Spike& spike : subtracted_) {
-      for (const Index index : factor_of(spike.modes, mode).support) met[mode][index] = 1;
-    }
-  }
+  const SpikeSlices slices(subtracted_, geometry_.shape());
   parallel_ranges(std::ssize(cells), 1024, [&](Index begin, Index end) {
     // Reading every entry first lets the cache misses overlap.
     std::visit(
@@ -122,10 +142,8 @@ std::vector<double> Residual::at(std::span<const Cell> cells) const {
             entries[place] = data[geometry_.offset(cells[place])];
         },
         data_);
-    for (Index place = begin; place < end && !met.empty(); ++place) {
-      int modes_met = 0;
-      for (int mode = 0; mode < order(); ++mode) modes_met += met[mode][cells[place][mode]];
-      if (modes_met < order()) continue;
+    for (Index place = begin; place < end; ++place) {
+      if (!slices.hold(cells[place])) continue;
       for (const Spike& spike : subtracted_) {
         const double weight = weight_at(spike.modes, cells[place], order());
         if (weight != 0) entries[place] -= spike.strength * weight;

@@ -296,8 +296,10 @@ TEST(Baselines, SdpAgreesWithAPlainSolver) {
   const Array array = Array::gaussian({side, side}, 11);
   const Matrix symmetric = plain_reshaped(plain_symmetrised(array).entries, side);
   const auto above_level = [](const Eigen::ArrayXXd& values, double total, double low) {
-    for (double step = 1024; step > 1e-12; step /= 2)
-      low += (values - (low + step)).max(0).sum() >= total ? step : 0;
+    for (int power = 10; power > -40; --power) {
+      const double higher = low + std::ldexp(1, power);
+      if ((values - higher).max(0).sum() >= total) low = higher;
+    }
     return Eigen::ArrayXXd((values - low).max(0));
   };
   Matrix sparse = Matrix::Zero(side, side);
