@@ -1,7 +1,130 @@
+#include "planted/detect.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <CLI/CLI.hpp>
+#include <memory>
+
 #include "commands.hpp"
+#include "options.hpp"
+#include "outputs.hpp"
+#include "planted/coordinate_files.hpp"
+#include "planted/files.hpp"
+#include "recover_summary.hpp"
+#include "terminal.hpp"
 
 namespace planted::cli {
+namespace {
 
-void add_detect(CLI::App& /*app*/) {}
+struct DetectRequest {
+  std::string file;
+  std::optional<std::string> output_file;
+  DetectOptions options;
+  Display display;
+};
+
+std::string describe_statistic(const TestOutcome& outcome, const DetectOptions& options) {
+  if (const auto& polynomial = outcome.polynomial) {
+    return fmt::format("value {:.4g} at degree {}, over {} {}; {}", outcome.statistic,
+                       options.degree, polynomial->exact ? "all" : "a sample of",
+                       counted(polynomial->vectors, "vector"),
+                       counted(options.simulations, "simulation"));
+  }
+  constexpr std::array<std::string_view, 3> nouns{"strength", "normal score", "chi-square"};
+  return fmt::format("{} {:.4g}", nouns.at(static_cast<std::size_t>(outcome.test)),
+                     outcome.statistic);
+}
+
+void print_detection(std::string_view file, const RecoverInput& input, const DetectResult& result) {
+  fmt::print("{}: {}, tested in {}\n", printable(file), fmt::join(result.shape, " x "),
+             describe_duration(result.seconds));
+  for (const std::string& remark : input.remarks) print_wrapped(remark);
+  fmt::print("\n");
+  for (const TestOutcome& outcome : result.tests) {
+    fmt::print("  {:<12}{:<14}{}\n", name_of(outcome.test), describe_p_value(outcome.significance),
+               describe_statistic(outcome, result.settings));
+  }
+  for (const SkippedTest& skipped : result.skipped)
+    fmt::print("  {:<12}{:<14}{}\n", name_of(skipped.test), "not used", skipped.reason);
+  fmt::print("\n{} at level {}: {} overall ({}).\n",
+             result.detected ? "Structure detected" : "Nothing detected", result.settings.alpha,
+             describe_p_value(result.overall), result.overall.proved ? "proved" : "calibrated");
+  if (result.status != Status::done) fmt::print("The job was cut short, which costs it power.\n");
+}
+
+void run_detect(DetectRequest& request) {
+  check_outputs({request.output_file}, {request.file});
+  const Stopwatch reading;
+  const RecoverInput input = read_recover_input(request.file, request.options.control.threads);
+  const double read_seconds = reading.seconds();
+  const DetectResult result = [&] {
+    const Watcher watcher(request.options.control, request.display.quiet);
+    return detect(input, request.options);
+  }();
+  const std::string document = to_json(result, read_seconds);
+  show(document, request.display, [&] { print_detection(request.file, input, result); });
+  if (request.output_file) write_text(*request.output_file, document);
+}
+
+void add_test_list(CLI::App& command, std::vector<DetectionTest>& tests) {
+  const auto known = names(DetectionTest{});
+  const std::vector<std::string> choices(known.begin(), known.end());
+  const auto store = [choices, &tests](const std::vector<std::string>& chosen) {
+    for (const std::string& name : chosen)
+      tests.push_back(
+          static_cast<DetectionTest>(std::ranges::find(choices, name) - choices.begin()));
+  };
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--test", store, "One or more, with commas (default: those that apply)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(choices).description(""))
+      ->type_name(CLI::detail::join(choices, "|"));
+}
+
+void add_recovery_options(CLI::App& command, DetectOptions& options) {
+  const std::string group = "As in `recover`";
+  add_choice(command, "--model", options.model, "Only the recovery test takes all")->group(group);
+  add_choice(command, "--sign", options.sign, "Of the strength, at even order")->group(group);
+  add_number(command, "--sigma", options.sigma, "Declare Gaussian noise about 0")->group(group);
+  add_number(command, "--effort", options.effort, "Multiplies the search's work")->group(group);
+  add_counts(command, "--center", options.center, "Modes to centre across")->group(group);
+  add_counts(command, "--scale", options.scale, "Modes whose slices to scale")->group(group);
+}
+
+void add_polynomial_options(CLI::App& command, DetectOptions& options) {
+  const std::string group = "Polynomial";
+  add_integer(command, "--degree", options.degree, "1 to 20")
+      ->default_str(std::to_string(options.degree))
+      ->group(group);
+  add_number(command, "--snr", options.snr, "The strength it is best for (default: its threshold)")
+      ->group(group);
+  add_choice(command, "--prior", options.prior, "As in `limits`")->group(group);
+  add_integer(command, "--samples", options.samples, "Most vectors of the prior to average over")
+      ->group(group);
+  add_integer(command, "--simulations", options.simulations, "Arrays of noise to rank it among")
+      ->default_str(std::to_string(options.simulations))
+      ->group(group);
+}
+
+}  // namespace
+
+void add_detect(CLI::App& app) {
+  CLI::App& command = *app.add_subcommand("detect", "Test whether an array holds any signal");
+  const auto request = std::make_shared<DetectRequest>();
+  DetectOptions& options = request->options;
+  command.add_option("FILE", request->file, "Anything that `recover` reads")->required();
+  add_counts(command, "-k,--k", options.k, "Non-zeros of the spike, if known: 12, or 12,8,6");
+  add_test_list(command, options.tests);
+  add_number(command, "--alpha", options.alpha, "Level of the verdict")->capture_default_str();
+  add_output(command, request->output_file);
+  add_time_limit(command, options.control);
+  add_common(command, options.seed, options.control, request->display);
+  add_recovery_options(command, options);
+  add_polynomial_options(command, options);
+  command.callback([request] { run_detect(*request); });
+}
 
 }  // namespace planted::cli

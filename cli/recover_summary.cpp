@@ -17,12 +17,6 @@
 namespace planted::cli {
 namespace {
 
-std::string describe_p_value(const Significance& significance) {
-  const double decimal_log = significance.log_p_value / std::numbers::ln10;
-  if (decimal_log < -99) return fmt::format("p < 1e{:.0f}", std::ceil(std::max(decimal_log, -1e9)));
-  return fmt::format("p = {:.2g}", significance.p_value());
-}
-
 void print_search(const Search& search, std::span<const ModeNames> names) {
   std::vector<std::string> modes;
   for (const Factor& factor : search.modes) {
@@ -134,6 +128,12 @@ std::string describe_test(const RecoverResult& result) {
 }
 
 }  // namespace
+
+std::string describe_p_value(const Significance& significance) {
+  const double decimal_log = significance.log_p_value / std::numbers::ln10;
+  if (decimal_log < -99) return fmt::format("p < 1e{:.0f}", std::ceil(std::max(decimal_log, -1e9)));
+  return fmt::format("p = {:.2g}", significance.p_value());
+}
 
 void print_recovery(std::string_view file, std::span<const std::string> remarks,
                     const RecoverResult& result, std::span<const ModeNames> names) {

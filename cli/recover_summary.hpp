@@ -8,6 +8,9 @@
 
 namespace planted::cli {
 
+/// "p = 0.013", "p < 1e-120".
+std::string describe_p_value(const Significance& significance);
+
 void print_recovery(std::string_view file, std::span<const std::string> remarks,
                     const RecoverResult& result, std::span<const ModeNames> names);
 

@@ -1,2 +1,7 @@
 planted_layer(detect ON recover SOURCES
-  detect.cpp)
+  best_polynomial.cpp
+  detect.cpp
+  hermite_kernel.cpp
+  normal_cube.cpp
+  prior_vectors.cpp
+  traces.cpp)

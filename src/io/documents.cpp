@@ -34,13 +34,6 @@ Json spike_json(const Spike& spike, std::span<const ModeNames> names = {}) {
   return {{"strength", spike.strength}, {"modes", modes}};
 }
 
-Json significance_json(const Significance& significance) {
-  return {{"p_value", significance.p_value()},
-          {"log_p_value", significance.log_p_value},
-          {"null", name_of(significance.null)},
-          {"p_value_is", significance.proved ? "proved" : "calibrated"}};
-}
-
 Json search_json(const Search& search, std::span<const ModeNames> names) {
   Json supports = Json::array();
   Json signs = Json::array();
@@ -110,6 +103,13 @@ Truth parse_truth(const ReadJson& document) {
 }
 
 }  // namespace
+
+Json significance_json(const Significance& significance) {
+  return {{"p_value", significance.p_value()},
+          {"log_p_value", significance.log_p_value},
+          {"null", name_of(significance.null)},
+          {"p_value_is", significance.proved ? "proved" : "calibrated"}};
+}
 
 Json score_json(const Score& score) {
   Json spikes = Json::array();

@@ -7,6 +7,7 @@
 namespace planted {
 
 Json score_json(const Score& score);
+Json significance_json(const Significance& significance);
 
 /// A planted.truth document.
 std::string truth_document(const Truth& truth, Status status, const Json& settings, double seconds,
