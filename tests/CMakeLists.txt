@@ -16,6 +16,7 @@ add_executable(planted_tests
   cluster/sos_methods_test.cpp
   coordinate/coordinates_test.cpp
   core/random_test.cpp
+  detect/detect_test.cpp
   io/coordinate_files_test.cpp
   io/documents_test.cpp
   io/names_test.cpp

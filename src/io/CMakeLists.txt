@@ -3,6 +3,7 @@ planted_layer(io ON cluster spike SOURCES
   cluster_certificate.cpp
   cluster_documents.cpp
   coordinate_files.cpp
+  detect_documents.cpp
   documents.cpp
   edge_list.cpp
   file_access.cpp
