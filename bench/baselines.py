@@ -11,9 +11,8 @@ from pathlib import Path
 
 import baseline_peers as peers
 import numpy as np
-from tables import print_sections
-
 from recover import Bench, Case, supports
+from tables import print_sections
 
 SCS_SECONDS = 30
 # Long enough for BLAS's threads to stop spinning, which would take a core from planted.
@@ -53,7 +52,7 @@ class Trial:
     ours: float
     ours_given_sigma: float
     theirs: float
-    their_search: float  # The support and weights alone.
+    theirs_given_sigma: float
     agrees: bool  # On the support, or else ours has the larger strength.
     bound_gap: float  # Between our bound and SCS's value, as a share of it.
 
@@ -69,8 +68,8 @@ def run_trial(bench: Bench, method: str, case: Case) -> Trial:
     array = np.asarray(np.load(bench.file, mmap_mode="r"))
     opened = time.perf_counter()
     sigma = peers.noise_level(array)
+    estimated = time.perf_counter()
     np.vdot(array, array)
-    surveyed = time.perf_counter()
     options = settings.get("restarts", 20), settings.get("shrinkage", 0), SCS_SECONDS
     answer = peers.METHODS[method](peers.Task(array, case.k[0], sigma, *options))
     strength = peers.strength_on(array, answer.support)
@@ -80,7 +79,7 @@ def run_trial(bench: Bench, method: str, case: Case) -> Trial:
     value = answer.relaxed_value
     return Trial(
         *(document["seconds"]["solve"], given_sigma["seconds"]["solve"]),
-        *(ended - opened, ended - surveyed),
+        *(ended - opened, ended - estimated),
         agrees=same or abs(component["strength"]) >= strength,
         bound_gap=0 if value is None else abs(component["upper_bound"] / value - 1),
     )
@@ -93,9 +92,9 @@ def compare(bench: Bench, methods: dict[str, list[Case]]) -> Iterator[Sequence[o
             for seed in bench.seeds(case):
                 bench.simulate(case, seed)
                 trials.append(run_trial(bench, method, case))
-            ours, given_sigma, theirs, search = (
+            ours, given_sigma, theirs, theirs_given = (
                 1e3 * statistics.median(getattr(trial, name) for trial in trials)
-                for name in ("ours", "ours_given_sigma", "theirs", "their_search")
+                for name in ("ours", "ours_given_sigma", "theirs", "theirs_given_sigma")
             )
             gaps = [trial.bound_gap for trial in trials]
             unsolved = any(map(math.isnan, gaps))
@@ -104,12 +103,13 @@ def compare(bench: Bench, methods: dict[str, list[Case]]) -> Iterator[Sequence[o
             if method in RELAXATIONS:
                 yield [*row, "SCS ran out of time" if unsolved else f"{max(gaps):.0e}"]
             else:
-                yield [*row, f"{given_sigma:.1f}", f"{search:,.1f}"]
+                ratio = theirs_given / given_sigma
+                yield [*row, f"{given_sigma:.1f}", f"{theirs_given:,.1f}", f"{ratio:.1f}x"]
 
 
 def main() -> None:
     shared = ["Method", "Case", "Same or better support", "Solve ms"]
-    fast = [*shared, "NumPy ms", "Speed-up", "Solve ms, sigma given", "NumPy ms, search alone"]
+    fast = [*shared, "NumPy ms", "Speed-up", "Given sigma: ours", "NumPy", "Speed-up"]
     relaxations = [*shared, "SCS ms", "Speed-up", "Our bound from SCS's value"]
 
     parser = argparse.ArgumentParser(description=__doc__)

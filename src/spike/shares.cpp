@@ -10,9 +10,8 @@
 namespace planted {
 
 double length_about(const Residual& array, double centre, double largest, Monitor& monitor) {
-  const Standard standard{
-      .order = array.order(), .centre = centre, .unit = std::max(largest, 1e-300)};
-  return standard.unit * std::sqrt(survey(array, standard, {}, monitor).squares);
+  const double unit = std::max(largest, 1e-300);
+  return unit * std::sqrt(plain_survey(array, centre, unit, monitor).squares);
 }
 
 std::vector<double> variance_shares(const Residual& array, const Decomposition& fit,

@@ -29,6 +29,12 @@ double usual_gain(const Standard& standard) {
   return gain;
 }
 
+/// Nothing if the squares, which are in this unit, may have overflowed or underflowed.
+std::optional<double> length_from(double squares, double largest, double unit) {
+  if (std::abs(std::log10(largest / unit)) >= 12) return {};
+  return unit * std::sqrt(squares);
+}
+
 }  // namespace
 
 double NoiseModel::reach_of(double entries) {
@@ -115,11 +121,10 @@ bool NoiseJudge::improve(const Residual& residual, const std::vector<double>& en
   noise.count = surveyed.count;
   if (!standard.whitens()) noise.known = std::llround(surveyed.count);
   noise.largest = surveyed.largest;
-  if (standard.centre == 0 && !standard.whitens() && !standard.mirrored &&
-      std::abs(std::log10(surveyed.largest / standard.unit)) < 12) {
-    noise.length = standard.unit * std::sqrt(surveyed.squares);
+  if (standard.centre == 0 && !standard.whitens() && !standard.mirrored) {
+    noise.length = length_from(surveyed.squares, surveyed.largest, standard.unit);
   }
-  if (sigma_ || surveyed.count == 0) return false;
+  if (surveyed.count == 0) return false;
   noise.mean_square = (noise.tied ? surveyed.squared_widths : surveyed.squares) / surveyed.count;
   noise.outliers = surveyed.beyond > 0;
   if (!has_unit && surveyed.largest > 1e-300) {
@@ -148,14 +153,18 @@ bool NoiseJudge::improve(const Residual& residual, const std::vector<double>& en
 
 NoiseModel NoiseJudge::operator()(const Residual& residual) const {
   constexpr int most_surveys = 16;
-  const Standard plain{
-      .order = residual.order(), .unit = sigma_.value_or(1), .mirrored = symmetry_.full};
-  SliceEvener evener(symmetry_);
+  const Standard plain{.order = residual.order(), .unit = 1, .mirrored = symmetry_.full};
   if (sigma_) {
     NoiseModel noise{.standard = plain};
-    improve(residual, {}, evener, noise);
+    noise.standard.unit = std::max(*sigma_, 1e-300);
+    const PlainSums sums = plain_survey(residual, 0, noise.standard.unit, *monitor_);
+    noise.count = sums.count;
+    noise.known = std::llround(sums.count);
+    noise.largest = sums.largest;
+    noise.length = length_from(sums.squares, sums.largest, noise.standard.unit);
     return noise;
   }
+  SliceEvener evener(symmetry_);
   const std::vector<double> entries = residual.at(cells_);
   NoiseModel noise = first_guess(entries, plain);
   if (noise.tied) set_padding_aside(residual, entries, noise);

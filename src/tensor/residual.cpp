@@ -9,6 +9,7 @@
 #include "core/parallel.hpp"
 #include "core/require.hpp"
 #include "tensor/contraction.hpp"
+#include "tensor/survey.hpp"
 
 namespace planted {
 namespace {
@@ -71,24 +72,7 @@ std::vector<Index> Residual::remaining(int mode) const {
   return indices;
 }
 
-void Residual::measure(Monitor& monitor) {
-  constexpr Index scan_size = Index{1} << 18U;
-  constexpr Index piece_size = 4096;
-  std::vector<double> largest(divide_up(geometry_.cells(), scan_size));
-  parallel_ranges(geometry_.cells(), scan_size, [&](Index begin, Index end) {
-    monitor.throw_if_cancelled();
-    std::vector<double> scratch;
-    double found = 0;
-    for (Index from = begin; from < end; from += piece_size) {
-      const Run run = read(from, std::min(end, from + piece_size), scratch);
-      found = std::max(found, largest_magnitude(run));
-    }
-    largest[begin / scan_size] = found;
-  });
-  const auto worst = std::ranges::max_element(largest);
-  if (std::isinf(*worst)) reject_infinite_entry((worst - largest.begin()) * scan_size);
-  largest_ = *worst;
-}
+void Residual::measure(Monitor& monitor) { largest_ = plain_survey(*this, 0, 1, monitor).largest; }
 
 void Residual::reject_infinite_entry(Index from) const {
   for (Index offset = from; offset < geometry_.cells(); ++offset) {

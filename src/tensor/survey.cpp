@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/counting.hpp"
+#include "core/parallel.hpp"
 #include "tensor/fibres.hpp"
 #include "tensor/strips.hpp"
 
@@ -91,6 +92,29 @@ Survey survey(const Residual& residual, const Standard& standard, const Cutoffs&
     whole.add(task.sums);
     whole.largest = std::max(whole.largest, task.largest);
     add_to_slices(task, first, geometry, tiling.inner_modes, whole);
+  }
+  return whole;
+}
+
+PlainSums plain_survey(const Residual& residual, double centre, double unit, Monitor& monitor) {
+  constexpr Index task_size = Index{1} << 17U;
+  constexpr Index piece_size = 2048;
+  const Index cells = residual.geometry().cells();
+  std::vector<PlainSums> tasks(divide_up(cells, task_size));
+  parallel_ranges(cells, task_size, [&](Index begin, Index end) {
+    monitor.throw_if_cancelled();
+    std::vector<double> scratch;
+    PlainSums sums;
+    for (Index from = begin; from < end; from += piece_size) {
+      sums.add(sum_plain(residual.read(from, std::min(end, from + piece_size), scratch),
+                         {centre, 1 / unit, nullptr}));
+    }
+    tasks[begin / task_size] = sums;
+  });
+  PlainSums whole;
+  for (Index task = 0; task < std::ssize(tasks); ++task) {
+    if (std::isinf(tasks[task].largest)) residual.reject_infinite_entry(task * task_size);
+    whole.add(tasks[task]);
   }
   return whole;
 }

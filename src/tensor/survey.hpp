@@ -24,4 +24,7 @@ struct Survey : StandardSums {
 Survey survey(const Residual& residual, const Standard& standard, const Cutoffs& cutoffs,
               Monitor& monitor);
 
+/// The little of that which a pass at the memory's speed can give.
+PlainSums plain_survey(const Residual& residual, double centre, double unit, Monitor& monitor);
+
 }  // namespace planted

@@ -16,6 +16,18 @@ struct Affine {
 /// out = (entry - centre) * gain * column gain. NaN stays NaN.
 void standardise(Run entries, const Affine& map, float* out);
 
+/// Over the entries that are not NaN.
+struct PlainSums {
+  double count = 0;
+  double largest = 0;  ///< Magnitude of an entry.
+  double squares = 0;  ///< Of (entry - centre) * gain.
+
+  void add(const PlainSums& other);
+};
+
+/// For a few thousand entries at most, since it sums in their own precision. Ignores column gains.
+PlainSums sum_plain(Run entries, const Affine& map);
+
 /// Where standard values are cut off.
 struct Cutoffs {
   static constexpr float width = 2.5;  ///< When judging a slice's scale.
