@@ -47,6 +47,7 @@ void print_detection(std::string_view file, const RecoverInput& input, const Det
   }
   for (const SkippedTest& skipped : result.skipped)
     fmt::print("  {:<12}{:<14}{}\n", name_of(skipped.test), "not used", skipped.reason);
+  if (result.tests.empty()) return fmt::print("\nNo test finished.\n");
   fmt::print("\n{} at level {}: {} overall ({}).\n",
              result.detected ? "Structure detected" : "Nothing detected", result.settings.alpha,
              describe_p_value(result.overall), result.overall.proved ? "proved" : "calibrated");
@@ -71,9 +72,10 @@ void add_test_list(CLI::App& command, std::vector<DetectionTest>& tests) {
   const auto known = names(DetectionTest{});
   const std::vector<std::string> choices(known.begin(), known.end());
   const auto store = [choices, &tests](const std::vector<std::string>& chosen) {
-    for (const std::string& name : chosen)
+    for (const std::string& name : chosen) {
       tests.push_back(
           static_cast<DetectionTest>(std::ranges::find(choices, name) - choices.begin()));
+    }
   };
   command
       .add_option_function<std::vector<std::string>>(
@@ -86,7 +88,8 @@ void add_test_list(CLI::App& command, std::vector<DetectionTest>& tests) {
 
 void add_recovery_options(CLI::App& command, DetectOptions& options) {
   const std::string group = "As in `recover`";
-  add_choice(command, "--model", options.model, "Only the recovery test takes all")->group(group);
+  add_choice(command, "--model", options.model, "The polynomials need the symmetric one")
+      ->group(group);
   add_choice(command, "--sign", options.sign, "Of the strength, at even order")->group(group);
   add_number(command, "--sigma", options.sigma, "Declare Gaussian noise about 0")->group(group);
   add_number(command, "--effort", options.effort, "Multiplies the search's work")->group(group);

@@ -102,6 +102,7 @@ class Detector {
   std::string obstacle(DetectionTest test, const TensorView& tensor) {
     const bool even = problem_.order % 2 == 0;
     if (!problem_.symmetric()) return "it needs a cube, and the symmetric model";
+    if (problem_.sizes[0] == 1) return "it needs more than one entry";
     if (!options_->center.empty() || !options_->scale.empty())
       return "centring or scaling changes its null law";
     if (test == DetectionTest::degree_1 && !even) return "it needs an even order";

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
 
 #include "core/counting.hpp"
 #include "core/distributions.hpp"
@@ -45,7 +46,7 @@ std::variant<NormalCube, std::string> NormalCube::of(const TensorView& cube,
   Standard standard = noise.for_ranks();
   if (as_gaussian) standard.unit *= std::sqrt(noise.mean_square);
   NormalCube judged(array, standard, false);
-  if (!as_gaussian) judged.rank(monitor);
+  if (!as_gaussian) judged.rank(noise.outliers ? symmetry.copies : 0, monitor);
   if (judged.has_fixed_diagonal()) return "the diagonal is constant";
   return judged;
 }
@@ -65,7 +66,7 @@ RandomKey NormalCube::key(std::uint64_t seed, Index task) const {
           .task = static_cast<std::uint32_t>(task)};
 }
 
-void NormalCube::rank(Monitor& monitor) {
+void NormalCube::rank(double stray_cells, Monitor& monitor) {
   const Histogram histogram = histogram_of(array_, standard_, monitor);
   const double total = std::max(1.0, histogram.total());
   edges_.assign(Histogram::bins + 1, {0, score_of_share(0)});
@@ -73,6 +74,11 @@ void NormalCube::rank(Monitor& monitor) {
     const double share = edges_[bin].share + (histogram[bin] / total);
     edges_[bin + 1] = histogram[bin] == 0 ? edges_[bin] : Edge{share, score_of_share(share)};
   }
+  const auto distance = [&](int bin) {
+    return histogram[bin] == 0 ? 0 : std::abs(Histogram::middle_of(bin));
+  };
+  const int furthest = std::ranges::max(every_index(Histogram::bins), {}, distance);
+  if (histogram[furthest] <= stray_cells) stray_bin_ = furthest;
 }
 
 // With the histogram's own rounding, or a tied value could fall beside its bin.
@@ -116,6 +122,7 @@ double NormalCube::score(const Cell& cell, RandomStream& ties) const {
   if (std::isnan(value)) return value;
   constexpr double narrow = 0.1;  // The normal density hardly changes across such a bin.
   const int bin = Histogram::bin_of(value);
+  if (bin == stray_bin_) return std::numeric_limits<double>::quiet_NaN();
   const auto [low, high] = std::pair(edges_[bin], edges_[bin + 1]);
   const double place = ties.uniform();
   if (high.score - low.score < narrow) return low.score + (place * (high.score - low.score));

@@ -47,7 +47,9 @@ class NormalCube {
   };
 
   NormalCube(Residual array, Standard standard, bool declared);
-  void rank(Monitor& monitor);
+  /// The furthest outlier is left out, unless it fills more than `stray_cells`. One wild entry is
+  /// no spike, even on the diagonal.
+  void rank(double stray_cells, Monitor& monitor);
   [[nodiscard]] float standard_value(const Cell& cell) const;
   /// Constant, as in adjacencies and distances, and not by the chance of rare counts.
   [[nodiscard]] bool has_fixed_diagonal() const;
@@ -57,6 +59,7 @@ class NormalCube {
   Standard standard_;
   bool declared_;
   std::uint64_t fingerprint_ = 0;
+  int stray_bin_ = -1;
   std::vector<Edge> edges_;  ///< Empty unless the entries are ranked.
 };
 

@@ -45,7 +45,7 @@ TEST(PolynomialTest, MatchesEnumeration) {
     for (const Prior prior : {Prior::exact, Prior::bernoulli}) {
       for (const int order : {2, 3, 4}) {
         const Array array = Array::gaussian(Shape(order, 5), order);
-        DetectOptions options{
+        const DetectOptions options{
             .k = {3}, .sign = Sign::positive, .sigma = 1, .snr = 1.5, .prior = prior};
         const double expected = polynomial_by_enumeration(array, 3, prior, 1.5);
         EXPECT_NEAR(only_outcome(array, polynomial, options).statistic, expected, 1e-4);
@@ -170,6 +170,16 @@ TEST(Detect, StandardisesALargeGaussianArray) {
   EXPECT_NEAR(judged.statistic, declared, 0.1);
   EXPECT_EQ(judged.significance.null, Null::gaussian);
   EXPECT_FALSE(judged.significance.proved);
+}
+
+TEST(Detect, TakesOneWildEntryForNoSpike) {
+  int rejections = 0;
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    Array array = Array::gaussian({40, 40}, seed);
+    array.entries[0] = 1e6;
+    rejections += only_outcome(array, polynomial, {.k = {2}}).significance.p_value() < 0.05 ? 1 : 0;
+  }
+  EXPECT_LE(rejections, 5);
 }
 
 TEST(Detect, SaysWhyATestDoesNotApply) {
