@@ -31,7 +31,9 @@ def draw_phases(panels: Sequence[Panel], path: Path) -> None:
         for name, values in panel.methods.items():
             at = names.index(name)
             colour, marker = COLOURS[at % len(COLOURS)], MARKERS[at % len(MARKERS)]
-            legend[name] = axes.plot(panel.ks, values, color=colour, marker=marker, lw=1)[0]
+            legend[name] = axes.plot(
+                panel.ks, values, color=colour, marker=marker, mfc="none", lw=1
+            )[0]
         axes.set(title=panel.title, xlabel="Sparsity k", xticks=panel.ks)
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter(ScalarFormatter())

@@ -10,6 +10,7 @@ add_executable(planted_tests
   cli/simulate_hypergraph_test.cpp
   cli/sos_test.cpp
   cli/sparse_pca_test.cpp
+  cli/sweep_test.cpp
   cluster/cluster_test.cpp
   cluster/predict_test.cpp
   cluster/simulate_mixture_test.cpp

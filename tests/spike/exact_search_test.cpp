@@ -194,8 +194,8 @@ TEST(ExactSearch, LaterSpikesAreTheBestOutsideTheEarlierSupports) {
   }
 }
 
-TEST(ExactSearch, SharedNodesAreEachEnteredOnce) {
-  // Large enough that the threads share out nodes below the first level.
+TEST(ExactSearch, ASearchInManyPiecesEqualsEnumeration) {
+  // Long enough that leases end below the first level.
   const Case test{Shape(2, 26), {5}};
   const Array array = Array::gaussian(test.shape, 8);
   expect_maximiser(array, exact_options(test), enumerate_best(array, choices_of(test), magnitude));
