@@ -31,6 +31,7 @@ struct Request {
   std::optional<std::string> checkpoint_file;
   SharingOptions sharing;
   bool alone = false;
+  bool unsaved = false;  ///< The last checkpoint could not be written.
   Display display;
 };
 
@@ -52,6 +53,11 @@ std::optional<RecoverResult> solve(const RecoverInput& input, Request& request, 
     throw InputError("only brute force on a dense array has a checkpoint, and shares its work");
   request.sharing.team = team;
   request.sharing.checkpoint = request.checkpoint_file;
+  request.sharing.on_save = [&request](const std::optional<std::string>& failure) {
+    if (failure && !request.unsaved) print_notice(*failure);
+    request.unsaved = failure.has_value();
+  };
+  if (request.checkpoint_file) treat_termination_as_interrupt();
   return recover_shared(dense->view, request.options, request.sharing);
 }
 
@@ -80,6 +86,9 @@ void run(Request& request, Team* team) {
     if (scored) print_score(*scored);
   });
   if (request.output_file) write_text(*request.output_file, document);
+  if (request.unsaved && result.status != Status::done) {
+    throw InputError("the checkpoint is from before this run's end, since the last save failed");
+  }
 }
 
 void add_structure_options(CLI::App& command, RecoverOptions& options) {

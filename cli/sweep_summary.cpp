@@ -32,10 +32,12 @@ template <class Rows>
 std::vector<std::size_t> telling_parameters(const SweepResult& result, const Rows& rows) {
   std::vector<std::size_t> places;
   for (std::size_t at = 0; at < result.parameters.size(); ++at) {
-    std::set<std::string_view> values;
-    for (const auto& row : rows) values.insert(row.values[at]);
-    values.erase("");
-    if (values.size() > 1 || result.parameters[at] == "method") places.push_back(at);
+    const auto list = result.settings.grid.find(result.parameters[at]);
+    if (list == result.settings.grid.end()) continue;
+    const bool varies =
+        list->first == "method" || list->second.find_first_of(",:") != std::string::npos;
+    const auto has_it = [&](const auto& row) { return !row.values[at].empty(); };
+    if (varies && std::ranges::any_of(rows, has_it)) places.push_back(at);
   }
   return places;
 }
@@ -98,6 +100,11 @@ void print_sweep(const SweepResult& result) {
              result.resumed + result.added, counted(result.planned, "trial"), result.added,
              describe_duration(result.seconds));
   if (result.status != Status::done) fmt::print("Stopped early; the same command resumes.\n");
+  Index timed_out = 0;
+  for (const SweepCell& cell : result.cells) timed_out += cell.timed_out;
+  if (timed_out > 0)
+    fmt::print("{} ran out of time, which may lower the rates; see the rows' status.\n",
+               counted(timed_out, "trial"));
   if (result.cells.empty()) return;
   const bool lists_cells = result.cells.size() <= most_listed_cells || result.thresholds.empty();
   fmt::print(

@@ -80,6 +80,8 @@ void Watcher::clear_line() {
 
 bool interrupted() { return interrupt_time() != 0; }
 
+void treat_termination_as_interrupt() { (void)std::signal(SIGTERM, on_interrupt); }
+
 void print_notice(std::string_view message) noexcept {
   (void)std::fputs("planted: ", stderr);
   for (const char letter : message) (void)std::fputc(printable_character(letter), stderr);

@@ -45,6 +45,9 @@ class Stopwatch {
 
 [[nodiscard]] bool interrupted();
 
+/// Batch systems stop a job with SIGTERM, and leave it a moment to save its state.
+void treat_termination_as_interrupt();
+
 /// One line on standard error.
 void print_notice(std::string_view message) noexcept;
 

@@ -59,6 +59,7 @@ struct SweepCell {
   std::vector<std::string> values = {};  ///< By parameter; empty where one does not apply.
   Index trials = 0;
   Index successes = 0;
+  Index timed_out = 0;  ///< Trials that met their own time limit. They count like any other.
   SweepEstimate rate = {};
   std::vector<double> medians = {};  ///< By outcome; NaN if no trial has it.
 };

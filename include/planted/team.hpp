@@ -43,6 +43,9 @@ struct SharingOptions {
   /// The searches resume from this file if it exists, and are saved to it as they go.
   std::optional<std::filesystem::path> checkpoint = {};
   double checkpoint_seconds = 30;  ///< Between saves.
+  /// Told of each save, from any thread, with the cause if it failed. Only the first save's
+  /// failure ends the job.
+  std::function<void(const std::optional<std::string>& failure)> on_save = {};
 };
 
 /// Brute force, with the result of `recover` alone. Only a team's leader gets it, and only the

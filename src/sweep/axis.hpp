@@ -35,6 +35,7 @@ class GridPoint {
   GridPoint(std::span<const SweepAxis> axes, std::span<const std::string> values)
       : axes_(axes), values_(values) {}
 
+  [[nodiscard]] std::size_t place(std::string_view name) const;
   [[nodiscard]] const std::string& text(std::string_view name) const;
   [[nodiscard]] std::optional<double> given(std::string_view name) const;
   [[nodiscard]] double number(std::string_view name) const { return given(name).value(); }
@@ -50,8 +51,6 @@ class GridPoint {
   }
 
  private:
-  [[nodiscard]] std::size_t place(std::string_view name) const;
-
   std::span<const SweepAxis> axes_;
   std::span<const std::string> values_;
 };

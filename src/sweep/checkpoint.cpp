@@ -63,7 +63,9 @@ Json search_identity(Json recovery, const SearchJob& job) {
 
 std::optional<std::string> first_difference(const Json& ours, const Json& theirs) {
   for (const auto& [name, value] : ours.items()) {
-    if (theirs.value(name, Json()) != value) return name;
+    const std::string other = theirs.value(name, "");
+    if (other != value)
+      return fmt::format("{} ({} against {})", name, value.get<std::string>(), other);
   }
   return {};
 }

@@ -20,7 +20,7 @@ struct SearchRecord {
 Json recovery_identity(const TensorView& tensor, const RecoverOptions& options);
 Json search_identity(Json recovery, const SearchJob& job);
 
-/// The first thing in which two identities differ, or nothing.
+/// The first thing in which two identities differ, with our value and theirs.
 std::optional<std::string> first_difference(const Json& ours, const Json& theirs);
 
 /// Whether the job could offer this to its incumbent.

@@ -21,7 +21,7 @@ struct Experiment {
   std::string_view signal;
   std::string_view success;
   /// Fills in those of the data's values that follow from the others.
-  std::function<void(std::vector<std::string>&)> complete = {};
+  std::function<void(const GridPoint&, std::vector<std::string>&)> complete = {};
   /// Draws an instance; nothing if that is cancelled. Throws InputError.
   std::function<TrialRunner(const GridPoint&, std::uint64_t seed, const Control&)> draw;
 };

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <set>
+
 #include "core/require.hpp"
 #include "sweep/digest.hpp"
 
@@ -17,6 +19,16 @@ void check_names(const SweepOptions& options, const Experiment& experiment) {
     require(std::ranges::any_of(experiment.axes, is_it), "a {} sweep has no parameter {}",
             names(options.model)[static_cast<int>(options.model)], name);
   }
+}
+
+/// Settings that then prove equal are kept once.
+std::vector<std::vector<std::string>> completed(const Experiment& experiment,
+                                                std::vector<std::vector<std::string>> settings) {
+  for (std::vector<std::string>& values : settings)
+    experiment.complete({experiment.axes, values}, values);
+  std::set<std::vector<std::string>> seen;
+  std::erase_if(settings, [&](const auto& values) { return !seen.insert(values).second; });
+  return settings;
 }
 
 }  // namespace
@@ -51,9 +63,7 @@ SweepGrid::SweepGrid(SweepOptions& options)
     }
     combinations = std::move(longer);
   }
-  if (experiment_->complete) {
-    std::ranges::for_each(settings_, experiment_->complete);
-  }
+  if (experiment_->complete) settings_ = completed(*experiment_, std::move(settings_));
   const double total = static_cast<double>(cells()) * static_cast<double>(repeats_);
   require(total <= most_trials, "the sweep has {:.3g} trials; at most {:.0f} fit in one", total,
           most_trials);

@@ -43,16 +43,41 @@ class CurveMisfit {
   }
 
   /// With the best slope.
-  double operator()(double place) const {
-    const auto with_slope = [&](double log_slope) { return misfit(place, std::exp(log_slope)); };
+  double operator()(double place, bool penalised = false) const {
+    const auto with_slope = [&](double log_slope) {
+      const double slope = std::exp(log_slope);
+      return misfit(place, slope) + (penalised ? penalty(place, slope) : 0);
+    };
     return with_slope(lowest_place(with_slope, std::log(1e-2), std::log(steepest_)));
   }
 
  private:
+  [[nodiscard]] double odds_at(double signal, double place, double slope) const {
+    return log_odds_ + (slope * (std::log(signal) - place));
+  }
+
+  /// Firth's: minus half the logarithm of the information's determinant. Without it, a step fits
+  /// best whenever at most one point has both successes and failures.
+  [[nodiscard]] double penalty(double place, double slope) const {
+    double total = 1e-300;
+    double mean = 0;
+    double scatter = 1e-300;
+    for (const RatePoint& point : points_) {
+      const double weight = static_cast<double>(point.trials) /
+                            (2 + (2 * std::cosh(odds_at(point.signal, place, slope))));
+      const double offset = std::log(point.signal) - mean;
+      const double share = weight / (total + weight);
+      scatter += total * share * offset * offset;
+      mean += share * offset;
+      total += weight;
+    }
+    return -(std::log(total) + std::log(scatter)) / 2;
+  }
+
   [[nodiscard]] double misfit(double place, double slope) const {
     double sum = 0;
     for (const auto& [signal, successes, trials] : points_) {
-      const double odds = log_odds_ + (slope * (std::log(signal) - place));
+      const double odds = odds_at(signal, place, slope);
       const Index surprises = odds > 0 ? trials - successes : successes;
       sum += (static_cast<double>(trials) * std::log1p(std::exp(-std::abs(odds)))) +
              (static_cast<double>(surprises) * std::abs(odds));
@@ -86,7 +111,9 @@ std::optional<SweepEstimate> crossing(std::span<const RatePoint> points, double 
   const double last = std::log(points.back().signal);
   const double best = lowest_place(misfit, first, last);
   const double least = misfit(best);
-  if (std::min(misfit(first), misfit(last)) <= least + 1e-6) return {};
+  const double estimate =
+      lowest_place([&](double place) { return misfit(place, true); }, first, last);
+  if (std::min(estimate - first, last - estimate) < 1e-4 * (last - first)) return {};
   const auto end_towards = [&](double outside) -> std::optional<double> {
     const double most = least + (deviate_95 * deviate_95 / 2);
     if (misfit(outside) <= most) return {};
@@ -95,9 +122,9 @@ std::optional<SweepEstimate> crossing(std::span<const RatePoint> points, double 
       const double middle = (inside + outside) / 2;
       (misfit(middle) <= most ? inside : outside) = middle;
     }
-    return std::exp(outside);
+    return std::exp(outside < best ? std::min(outside, estimate) : std::max(outside, estimate));
   };
-  return SweepEstimate{std::exp(best), end_towards(first), end_towards(last)};
+  return SweepEstimate{std::exp(estimate), end_towards(first), end_towards(last)};
 }
 
 }  // namespace planted

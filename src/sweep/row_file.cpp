@@ -22,26 +22,26 @@ std::vector<std::string> cells_of(const TextRecord& record) {
 }
 
 /// The key is spelt afresh, since a program that saved the file may have written 1.0 or NA.
-std::optional<std::pair<std::string, std::vector<double>>> parse_row(const TextRecord& record,
-                                                                     Index columns,
-                                                                     Index outcomes) {
+std::optional<std::pair<std::string, TrialOutcome>> parse_row(const TextRecord& record,
+                                                              Index columns, Index outcomes) {
   const Index last = columns - 1;
   if (record.size() != columns ||
       !is_one_of(record[last], {name_of(Status::done), name_of(Status::time_limit)}))
     return {};
   std::vector<std::string> key;
-  std::vector<double> values;
+  TrialOutcome outcome;
+  if (!is_one_of(record[last], {name_of(Status::done)})) outcome.status = Status::time_limit;
   for (Index cell = 0; cell < last; ++cell) {
     const std::optional<double> number = parse_cell(record[cell], {});
     if (cell < last - outcomes) {
       key.push_back(number ? spelt(*number) : std::string(record[cell]));
     } else if (number) {
-      values.push_back(*number);
+      outcome.values.push_back(*number);
     } else {
       return {};
     }
   }
-  return std::pair(fmt::to_string(fmt::join(key, ",")), std::move(values));
+  return std::pair(fmt::to_string(fmt::join(key, ",")), std::move(outcome));
 }
 
 }  // namespace
@@ -74,7 +74,7 @@ void RowFile::check(bool succeeded) const {
   reject("cannot write {}: {}", path_.string(), cause);
 }
 
-std::unordered_map<std::string, std::vector<double>> RowFile::read() {
+std::unordered_map<std::string, TrialOutcome> RowFile::read() {
   const std::vector<std::string> columns = grid_->columns();
   const std::string header = fmt::format("{}\n", fmt::join(columns, ","));
   const MappedFile file = lseek(file_, 0, SEEK_END) == 0 ? MappedFile() : map_file(path_);
@@ -92,7 +92,7 @@ std::unordered_map<std::string, std::vector<double>> RowFile::read() {
           path_.string());
   if (!text.ends_with('\n')) prelude_ = '\n';
 
-  std::unordered_map<std::string, std::vector<double>> rows;
+  std::unordered_map<std::string, TrialOutcome> rows;
   while ((record = reader.next()) != nullptr) {
     if (auto row =
             parse_row(*record, std::ssize(columns), std::ssize(grid_->experiment().outcomes))) {
@@ -109,14 +109,14 @@ std::unordered_map<std::string, std::vector<double>> RowFile::read() {
   return rows;
 }
 
-std::vector<double> RowFile::add(Index trial, const TrialOutcome& outcome) {
+TrialOutcome RowFile::add(Index trial, const TrialOutcome& outcome) {
   std::string row = prelude_ + grid_->key(trial);
-  std::vector<double> written;
+  TrialOutcome written{outcome.status};
   for (const double value : outcome.values) {
     const std::string cell = std::isnan(value) ? "" : fmt::format("{:.6g}", value + 0.0);
     row += ',';
     row += cell;
-    written.push_back(parse_cell(cell, {}).value());
+    written.values.push_back(parse_cell(cell, {}).value());
   }
   row += fmt::format(",{}\n", name_of(outcome.status));
 

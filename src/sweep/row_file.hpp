@@ -20,9 +20,9 @@ class RowFile {
   ~RowFile();
 
   /// The outcomes of the rows that it holds, by their keys. Call it once, before adding any.
-  [[nodiscard]] std::unordered_map<std::string, std::vector<double>> read();
-  /// Returns the outcomes as they were written.
-  std::vector<double> add(Index trial, const TrialOutcome& outcome);
+  [[nodiscard]] std::unordered_map<std::string, TrialOutcome> read();
+  /// Returns the outcome as it was written.
+  TrialOutcome add(Index trial, const TrialOutcome& outcome);
 
  private:
   void check(bool succeeded) const;

@@ -26,8 +26,7 @@ class SearchLeader final : public Conductor {
       throw;
     }
     const bool complete = close();
-    // A full disk must not cost a search that needs no resuming.
-    save(!complete);
+    save(false);
     return complete;
   }
 
@@ -39,7 +38,7 @@ class SearchLeader final : public Conductor {
     const Index number = question.at("search");
     if (number >= begun_) return {{"state", dismissed_ ? "dismissed" : "early"}};
     if (question.contains("identity")) {
-      const auto difference = first_difference(searches_[number].identity, question["identity"]);
+      const auto difference = first_difference(question["identity"], searches_[number].identity);
       require(!difference,
               "its search differs from rank 0's in the {}; give every rank the same array and "
               "options, or use --no-mpi",
@@ -87,8 +86,8 @@ class SearchLeader final : public Conductor {
     const std::string name = sharing_->checkpoint->string();
     const auto difference = first_difference(identity, saved.identity);
     require(!difference,
-            "{} is the checkpoint of another search, which differs in the {}; name a new file to "
-            "start afresh",
+            "this search differs in the {1} from the one in {0}; give its options to resume it, or "
+            "a new file to start afresh",
             name, difference.value_or(""));
     require(is_candidate(saved.best, job),
             "{} is damaged: its best candidate is none of this search's", name);
@@ -116,16 +115,19 @@ class SearchLeader final : public Conductor {
     record_progress();
     const std::vector<SearchRecord> searches = searches_;
     lock.unlock();
+    std::optional<std::string> failure;
     try {
       write_checkpoint(*sharing_->checkpoint, searches);
-    } catch (const InputError&) {
+    } catch (const InputError& error) {
       if (must_succeed) throw;
+      failure = error.what();
     }
+    if (sharing_->on_save) sharing_->on_save(failure);
   }
 
   std::jthread keep_saving() {
     if (!resumes() || pool_->trade({}, false).over) return {};
-    save(true);
+    save(begun_ == 1);
     return std::jthread([this](const std::stop_token& stop) {
       const std::chrono::duration<double> pause(sharing_->checkpoint_seconds);
       std::mutex unshared;

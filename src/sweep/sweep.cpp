@@ -58,7 +58,7 @@ class TrialBoard {
     Errand errand;
     while (takes && errand.empty() && next_ < grid_->trials()) {
       for (const Index end = next_ + grid_->methods(); next_ < end; ++next_) {
-        if (outcomes_[next_].empty()) errand.push_back(next_);
+        if (outcomes_[next_].values.empty()) errand.push_back(next_);
       }
     }
     return errand;
@@ -94,7 +94,7 @@ class TrialBoard {
   SweepResult* result_;
   std::mutex mutex_;
   RowFile file_;
-  std::vector<std::vector<double>> outcomes_;  ///< By trial.
+  std::vector<TrialOutcome> outcomes_;  ///< By trial.
   std::map<std::string, Index> refusals_;
   Index next_ = 0;
   std::exception_ptr failure_;

@@ -29,6 +29,7 @@ Json sweep_cell_json(const SweepResult& result, const SweepCell& cell) {
   return {{"parameters", parameters_json(result, cell.values)},
           {"trials", cell.trials},
           {"successes", cell.successes},
+          {"timed_out", cell.timed_out},
           {"rate", estimate_json(cell.rate)},
           {"medians", medians}};
 }

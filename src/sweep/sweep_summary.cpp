@@ -20,15 +20,16 @@ double median_or_nan(std::vector<double> values) {
 }
 
 SweepCell summarise_cell(const SweepGrid& grid, Index number,
-                         const std::vector<std::vector<double>>& outcomes,
-                         const SuccessRule& succeeded) {
+                         const std::vector<TrialOutcome>& outcomes, const SuccessRule& succeeded) {
   SweepCell cell{.values = grid.values(number)};
   std::vector<std::vector<double>> columns(grid.experiment().outcomes.size());
   for (Index trial = number; trial < grid.trials(); trial += grid.cells()) {
-    if (outcomes[trial].empty()) continue;
+    const auto& [status, values] = outcomes[trial];
+    if (values.empty()) continue;
     ++cell.trials;
-    cell.successes += succeeded(outcomes[trial]) ? 1 : 0;
-    for (std::size_t at = 0; at < columns.size(); ++at) columns[at].push_back(outcomes[trial][at]);
+    cell.timed_out += status == Status::done ? 0 : 1;
+    cell.successes += succeeded(values) ? 1 : 0;
+    for (std::size_t at = 0; at < columns.size(); ++at) columns[at].push_back(values[at]);
   }
   if (cell.trials > 0) cell.rate = success_rate(cell.successes, cell.trials);
   std::ranges::transform(columns, std::back_inserter(cell.medians), median_or_nan);
@@ -77,7 +78,7 @@ SuccessRule::SuccessRule(std::string_view text, const Experiment& experiment) {
   allows_more_ = relation.starts_with('>');
 }
 
-void summarise(const SweepGrid& grid, const std::vector<std::vector<double>>& outcomes,
+void summarise(const SweepGrid& grid, const std::vector<TrialOutcome>& outcomes,
                const SuccessRule& succeeded, SweepResult& result) {
   result.parameters = grid.columns();
   result.parameters.resize(grid.experiment().axes.size());

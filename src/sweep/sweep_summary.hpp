@@ -25,7 +25,7 @@ class SuccessRule {
 };
 
 /// Fills in the cells and the thresholds. The outcomes are by trial, and empty if it has no row.
-void summarise(const SweepGrid& grid, const std::vector<std::vector<double>>& outcomes,
+void summarise(const SweepGrid& grid, const std::vector<TrialOutcome>& outcomes,
                const SuccessRule& succeeded, SweepResult& result);
 
 }  // namespace planted

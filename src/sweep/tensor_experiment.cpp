@@ -94,15 +94,20 @@ TrialOutcome judge_recovery(const RecoverResult& result, const Truth& truth) {
     log_p_value = std::max(log_p_value, component.significance.log_p_value);
   const Component first =
       result.components.empty() ? Component{{.strength = NAN, .modes = {}}} : result.components[0];
-  return {result.status,
-          {scored.exact ? 1.0 : 0.0, overlap / static_cast<double>(scored.spikes.size()),
-           correlation, log_p_value / std::numbers::ln10, first.strength,
-           first.upper_bound.value_or(NAN), result.seconds}};
+  const bool chose_one_t = result.settings.choose_t && result.settings.t.size() == 1;
+  return {
+      result.status,
+      {scored.exact ? 1.0 : 0.0, overlap / static_cast<double>(scored.spikes.size()), correlation,
+       log_p_value / std::numbers::ln10, first.strength, first.upper_bound.value_or(NAN),
+       chose_one_t ? static_cast<double>(result.settings.t[0]) : NAN, result.seconds}};
 }
 
-void complete_order(std::vector<std::string>& values) {
-  const std::size_t modes = split_at(values[0], 'x').size();
-  if (values[1].empty()) values[1] = std::to_string(modes == 1 ? 3 : modes);
+void complete_tensor(const GridPoint& point, std::vector<std::string>& values) {
+  const std::size_t modes = point.counts("n").size();
+  if (!point.given("order")) values[point.place("order")] = std::to_string(modes == 1 ? 3 : modes);
+  if (point.integer("spikes") != 1) return;
+  values[point.place("ratio")] = '1';
+  values[point.place("shared")] = '0';
 }
 
 TrialRunner draw_tensor(const GridPoint& data, std::uint64_t seed, const Control& drawing) {
@@ -134,10 +139,10 @@ const Experiment& tensor_experiment() {
   static const Experiment experiment{
       .axes = tensor_axes(),
       .outcomes = {"exact", "overlap", "correlation", "log10_p_value", "value", "upper_bound",
-                   "seconds"},
+                   "chosen_t", "seconds"},
       .signal = "strength",
       .success = "exact>=1",
-      .complete = complete_order,
+      .complete = complete_tensor,
       .draw = draw_tensor};
   return experiment;
 }

@@ -37,6 +37,30 @@ TEST_F(SweepProgram, AFullDiskIsReportedAndTheSweepResumes) {
   EXPECT_EQ(shell("grep -c ',done$' rows.csv; wc -l <rows.csv").out, "50\n51\n");
 }
 
+TEST_F(SweepProgram, ACheckpointIsSavedOnTerminationOrItsLossIsReported) {
+  const std::string search =
+      "planted recover a.npy --k 14 --method brute-force --t 14 --components 1 --checkpoint "
+      "state.json --json 2>notice & "
+      "while kill -0 $! && ! grep -qs 'will take' notice; do sleep 0.05; done; ";
+  EXPECT_EQ(
+      shell("planted simulate tensor --n 40 --k 4 -o a.npy; " + search + "kill $!; wait $!").status,
+      130);
+  EXPECT_GT(nlohmann::json::parse(file("state.json"))["searches"][0]["covered"], 0);
+
+  const Ran lost =
+      shell("rm notice; " + search + "rm state.json; mkdir state.json; kill $!; wait $!");
+  EXPECT_EQ(lost.status, 2);
+  EXPECT_EQ(nlohmann::json::parse(lost.out)["status"], "cancelled");
+  EXPECT_THAT(file("notice"), HasSubstr("cannot write state.json"));
+}
+
+TEST_F(SweepProgram, TrialsThatRanOutOfTimeAreCounted) {
+  const std::string sweep =
+      "planted sweep tensor --n 20 --k 3 --strength 10 --trials 2 -o rows.csv";
+  EXPECT_THAT(shell(sweep + " --trial-time-limit 1e-9").out, HasSubstr("2 trials ran out of time"));
+  EXPECT_EQ(nlohmann::json::parse(shell(sweep + " --json").out)["cells"][0]["timed_out"], 2);
+}
+
 TEST_F(SweepProgram, AutomaticTIsTheOneThatLimitsNames) {
   const std::string recover =
       "planted recover a.npy --k 6 --method brute-force --t auto --components 1 --json --snr ";

@@ -124,6 +124,7 @@ TEST_F(Sweep, ALargerGridRunsOnlyWhatIsNew) {
   (void)sweep(options);
   options.grid["strength"] = "30.0,12";
   options.grid["order"] = "3";
+  options.grid["ratio"] = "1,4";  // Which one spike does not have.
   options.trials = 4;
   const SweepResult result = sweep(options).value();
   EXPECT_EQ(result.resumed, 3 * 3);
@@ -284,6 +285,13 @@ TEST(Crossing, AStepLiesBetweenItsNeighbours) {
   EXPECT_FALSE(crossing(std::span(step).first(2), 0.5));
   EXPECT_FALSE(crossing(std::span(step).last(2), 0.5));
   EXPECT_FALSE(crossing(std::vector<RatePoint>{{1, 20, 20}, {2, 0, 20}}, 0.5));
+}
+
+// With 400 trials at each of many strengths, this method reaches 90% at 15.6.
+TEST(Crossing, OneMixedPointDoesNotMakeAStep) {
+  const std::vector<RatePoint> coarse{
+      {3, 0, 20}, {6, 0, 20}, {12, 12, 20}, {24, 20, 20}, {48, 20, 20}};
+  EXPECT_NEAR(crossing(coarse, 0.9).value().value, 15.6, 1.5);
 }
 
 TEST(StatisticalCrossing, IntervalsCoverTheTruthOfAnotherCurve) {
