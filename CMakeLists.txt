@@ -21,12 +21,20 @@ find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(nlohmann_json REQUIRED)
 find_package(tsl-robin-map REQUIRED)
+pkg_check_modules(planted_matlab REQUIRED QUIET IMPORTED_TARGET matio hdf5)
+pkg_check_modules(planted_zip REQUIRED QUIET IMPORTED_TARGET libzip)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/threefry.h REQUIRED)
 find_path(SPECTRA_INCLUDE_DIR Spectra/SymEigsSolver.h REQUIRED)
 
 include(GNUInstallDirs)
 include(cmake/layers.cmake)
+
+# Where programs find the modules that they load. Only the old kind of run path holds under a
+# sanitizer, whose own library then calls dlopen.
+set(CMAKE_BUILD_RPATH ${PROJECT_BINARY_DIR})
+set(CMAKE_INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR}/planted)
+add_link_options(LINKER:--disable-new-dtags)
 
 add_library(planted)
 add_library(planted::planted ALIAS planted)
@@ -35,7 +43,7 @@ target_include_directories(planted PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR
                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(planted PRIVATE fmt::fmt hwy::hwy TBB::tbb PkgConfig::planted_gmp
                                       PkgConfig::planted_lapack PkgConfig::planted_nlopt planted::csdp
-                                      PkgConfig::planted_icu planted::csv)
+                                      PkgConfig::planted_icu planted::csv ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 add_subdirectory(src/core)
 add_subdirectory(src/tensor)
@@ -59,5 +67,6 @@ include(cmake/install.cmake)
 if(PLANTED_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(tests/fuzz)
   add_subdirectory(bench)
 endif()

@@ -19,6 +19,7 @@ struct CertifyRequest {
   std::string file;
   std::string labels_file;
   std::optional<std::string> label_column;
+  std::optional<std::string> label_variable;
   TableOptions table;
   CertifyOptions options;
   std::optional<std::string> certificate_file;
@@ -26,21 +27,26 @@ struct CertifyRequest {
   Display display;
 };
 
-/// As a coordinate, the labels would certify themselves.
-void leave_out_labels(CertifyRequest& request) {
+/// Labels in the table's own file are read as it is, and are no coordinate: as one, they would
+/// certify themselves.
+LabelList take_labels(CertifyRequest& request) {
   std::error_code absent;
-  if (!std::filesystem::equivalent(request.file, request.labels_file, absent) ||
-      !request.table.columns.empty())
-    return;
-  request.table.ignore.push_back(request.label_column.value_or("label"));
+  const bool in_table =
+      std::filesystem::equivalent(request.file, request.labels_file, absent) &&
+      (!request.label_variable || request.label_variable == request.table.variable);
+  LabelList labels =
+      read_labels(request.labels_file, request.label_column,
+                  in_table ? request.table : TableOptions{.variable = request.label_variable});
+  if (in_table && request.table.columns.empty())
+    request.table.ignore.push_back(request.label_column.value_or("label"));
+  return labels;
 }
 
 void run(CertifyRequest& request) {
   check_outputs({request.output_file, request.certificate_file},
                 {request.file, request.labels_file});
   const Stopwatch reading;
-  LabelList labels = read_labels(request.labels_file, request.label_column);
-  leave_out_labels(request);
+  LabelList labels = take_labels(request);
   const DataTable table = read_points(request.file, request.table, request.options.control);
   const double read_seconds = reading.seconds();
 
@@ -65,16 +71,19 @@ void add_certify(CLI::App& app) {
   CLI::App& command =
       *app.add_subcommand("certify", "Say what is guaranteed about anybody's clustering");
   const auto request = std::make_shared<CertifyRequest>();
-  command.add_option("FILE", request->file, "CSV or .npy, with a row for each point")->required();
+  command.add_option("FILE", request->file, "A table or matrix, with a row for each point")
+      ->required();
   command
       .add_option("--labels", request->labels_file,
-                  "CSV or .npy, with each row's cluster; -1 is an outlier")
+                  "A table or array, with each row's cluster; -1 is an outlier")
       ->type_name("FILE")
       ->required();
   command
       .add_option("--label-column", request->label_column,
                   "In that file (default: its only one, or `label`)")
       ->type_name("COLUMN");
+  command.add_option("--label-variable", request->label_variable, "If that is a .npz or .mat file")
+      ->type_name("NAME");
   add_output(command, request->output_file);
   add_time_limit(command, request->options.control);
   add_threads(command, request->options.control);

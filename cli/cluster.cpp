@@ -63,7 +63,8 @@ void add_cluster(CLI::App& app) {
       "cluster", "Cluster the rows of a table, find its outliers, and certify the result");
   const auto request = std::make_shared<ClusterRequest>();
   ClusterOptions& options = request->options;
-  command.add_option("FILE", request->file, "CSV or .npy, with a row for each point")->required();
+  command.add_option("FILE", request->file, "A table or matrix, with a row for each point")
+      ->required();
   add_integer(command, "-k,--k", options.k, "Number of clusters (default: found)");
   add_choice(command, "--method", options.method, "sos and sos-literal round a pseudoexpectation");
   add_integer(command, "--moment", options.moment,

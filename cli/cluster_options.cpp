@@ -75,7 +75,7 @@ DataTable read_like(const Naming& naming, const std::string& file, TableOptions 
   if (naming.columns.empty() || distinct.size() < naming.columns.size()) {
     for (const Index position : naming.positions)
       options.columns.push_back(std::to_string(position));
-  } else if (!has_npy_extension(file) && options.header != 0) {
+  } else if (!has_array_extension(file) && options.header != 0) {
     options.columns = naming.columns;
   }
   return read_points(file, std::move(options), control);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <new>
@@ -47,13 +48,17 @@ int run(int argument_count, char** arguments) {
     fmt::print(stderr, "{}", app.help());
     return bad_input_status;
   }
-  if (std::fflush(stdout) != 0) return fail("cannot write to standard output");
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    return fail("cannot write to standard output");
   return planted::cli::interrupted() ? planted::cli::interrupted_status : 0;
 }
 
 }  // namespace
 
 int main(int argument_count, char** arguments) {
+  planted::cli::end_on_interrupt();
+  // A limit on the size of files is then an error like a full disk.
+  (void)std::signal(SIGXFSZ, SIG_IGN);
   planted::stop_blas_threads();
   try {
     return run(argument_count, arguments);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstdio>
 #include <filesystem>
 #include <set>
 
@@ -16,7 +17,8 @@ void check_outputs(const OptionalPaths& outputs, const OptionalPaths& inputs) {
     if (!output) continue;
     std::error_code absent;
     for (const auto& input : inputs) {
-      if (input && std::filesystem::equivalent(*output, *input, absent)) {
+      if (input &&
+          std::filesystem::equivalent(*output, input == "-" ? "/dev/stdin" : *input, absent)) {
         throw InputError(
             fmt::format("the output {} would overwrite the input {}", *output, *input));
       }
@@ -36,6 +38,7 @@ void show(const std::string& document, const Display& display,
   } else if (!display.quiet) {
     print_summary();
   }
+  (void)std::fflush(stdout);
 }
 
 }  // namespace planted::cli

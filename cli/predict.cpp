@@ -55,7 +55,7 @@ void add_predict(CLI::App& app) {
       *app.add_subcommand("predict", "Place new rows in the clusters of a saved result");
   const auto request = std::make_shared<PredictRequest>();
   command.add_option("RESULT", request->result_file, "From `cluster -o`")->required();
-  command.add_option("FILE", request->file, "CSV or .npy, with the same columns")->required();
+  command.add_option("FILE", request->file, "A table or matrix, with the same columns")->required();
   request->rows.add_to(command);
   add_output(command, request->output_file);
   add_threads(command, request->options.control);

@@ -7,11 +7,11 @@
 #include <optional>
 
 #include "commands.hpp"
+#include "input_options.hpp"
 #include "options.hpp"
 #include "outputs.hpp"
 #include "planted/coordinate_files.hpp"
 #include "planted/documents.hpp"
-#include "planted/error.hpp"
 #include "planted/files.hpp"
 #include "planted/score.hpp"
 #include "recover_summary.hpp"
@@ -23,6 +23,7 @@ namespace {
 
 struct Request {
   std::string file;
+  InputOptions input;
   std::vector<std::string> name_files;
   std::optional<std::string> truth_file;
   std::optional<std::string> output_file;
@@ -30,28 +31,18 @@ struct Request {
   Display display;
 };
 
-std::vector<ModeNames> names_for(const RecoverInput& input, const std::vector<std::string>& files) {
-  if (!input.node_names.empty()) {
-    if (!files.empty())
-      throw InputError("the edge list names its own nodes, so --names has no use");
-    return {input.shape().size(), {.indices = input.node_names}};
-  }
-  if (files.empty()) return {};
-  return read_names(std::vector<std::filesystem::path>(files.begin(), files.end()), input.shape());
-}
-
 void run(Request& request) {
   OptionalPaths inputs{request.file, request.truth_file};
   inputs.insert(inputs.end(), request.name_files.begin(), request.name_files.end());
   check_outputs({request.output_file}, inputs);
   const Stopwatch reading;
-  const RecoverInput input = read_recover_input(request.file, request.options.control.threads);
+  const RecoverInput input = read_input(request.file, request.input, request.options.control);
   std::optional<Truth> truth;
   if (request.truth_file) {
     truth = read_truth(*request.truth_file);
     check_truth(*truth, input.shape());
   }
-  const std::vector<ModeNames> names = names_for(input, request.name_files);
+  const std::vector<ModeNames> names = names_of_input(input, request.name_files);
   const double read_seconds = reading.seconds();
 
   const RecoverResult result = [&] {
@@ -131,10 +122,7 @@ void add_recover(CLI::App& app) {
       "recover", "Find the few indices per mode that carry a signal in an array");
   const auto request = std::make_shared<Request>();
   RecoverOptions& options = request->options;
-  command
-      .add_option("FILE", request->file,
-                  "A .npy array or .tns list of order 2 to 6, or an edge list")
-      ->required();
+  add_input(command, request->file, request->input);
   add_counts(command, "-k,--k", options.k,
              "Indices to keep: 12, or 12,8,6 or 12,all,all (default: chosen)");
   add_integer(command, "--components", options.components,

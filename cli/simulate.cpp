@@ -30,8 +30,7 @@ void run(TensorRequest& request) {
   std::filesystem::path truth_file = request.file;
   if (truth_file.extension() == ".npy") truth_file.replace_extension();
   truth_file += ".truth.json";
-  check_writable(request.file);
-  check_writable(truth_file);
+  check_outputs({request.file, truth_file}, {});
 
   const SimulatedTensor simulated = [&] {
     const Watcher watcher(options.control, request.display.quiet);

@@ -129,7 +129,8 @@ void add_sparse_pca(CLI::App& app) {
       "sparse-pca", "Find the k variables that explain most variance, with a proof or a gap");
   const auto request = std::make_shared<SparsePcaRequest>();
   SparsePcaOptions& options = request->options;
-  command.add_option("FILE", request->file, "CSV or .npy, with a row for each sample")->required();
+  command.add_option("FILE", request->file, "A table or matrix, with a row for each sample")
+      ->required();
   add_counts(command, "-k,--k", options.k, "Variables in a component: 5, or in each: 5,3")
       ->required();
   add_integer(command, "--components", options.components, "How many (default: one for each k)");

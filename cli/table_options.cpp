@@ -2,26 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 #include "options.hpp"
 #include "terminal.hpp"
 
 namespace planted::cli {
-namespace {
-
-/// An option that takes one of some words, each of which stands for a value.
-template <class Value>
-void add_layout_word(CLI::App& command, const std::string& name, std::optional<Value>& value,
-                     const std::map<std::string, Value>& meanings, const std::string& shown,
-                     const std::string& help) {
-  const auto store = [name, meanings, shown, &value](const std::string& word) {
-    if (!meanings.contains(word))
-      throw CLI::ValidationError(name, "'" + word + "' is not one of " + shown);
-    value = meanings.at(word);
-  };
-  command.add_option_function<std::string>(name, store, help)->type_name(shown)->group("Table");
-}
 
 std::string first_few_names(std::span<const std::string> names) {
   const auto shown = names.first(std::min<std::size_t>(names.size(), 6));
@@ -30,13 +14,14 @@ std::string first_few_names(std::span<const std::string> names) {
       shown.size() < names.size() ? fmt::format(" and {} more", names.size() - shown.size()) : "");
 }
 
-}  // namespace
-
 void add_table_options(CLI::App& command, TableOptions& options) {
+  command.add_option("--variable", options.variable, "Which array of a .npz or .mat file")
+      ->type_name("NAME")
+      ->group("Input");
   for (CLI::Option* list :
        {command.add_option("--columns", options.columns, "Use these, by name or position from 0"),
         command.add_option("--ignore", options.ignore, "Leave these columns out")}) {
-    list->delimiter(',')->allow_extra_args(false)->type_name("NAME[,NAME...]")->group("Table");
+    list->delimiter(',')->allow_extra_args(false)->type_name("NAME[,NAME...]")->group("Input");
   }
   add_layout_word(command, "--delimiter", options.delimiter,
                   {{"comma", ','},
@@ -63,10 +48,10 @@ void add_table_options(CLI::App& command, TableOptions& options) {
       .add_option_function<std::string>("--header", store_header,
                                         "The line that names the columns, from 1")
       ->type_name("LINE|none")
-      ->group("Table");
+      ->group("Input");
   command.add_option("--encoding", options.encoding, "Such as windows-1252 (default: Unicode)")
       ->type_name("NAME")
-      ->group("Table");
+      ->group("Input");
 }
 
 std::string describe_table(const std::string& file, const DataTable& table) {

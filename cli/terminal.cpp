@@ -34,11 +34,27 @@ extern "C" void on_interrupt(int /*signal*/) {
   if (now - interrupt_time() > 1) std::_Exit(interrupted_status);
 }
 
-char printable_character(char letter) {
-  return std::iscntrl(static_cast<unsigned char>(letter)) != 0 ? '?' : letter;
+extern "C" void end_at_once(int /*signal*/) { std::_Exit(interrupted_status); }
+
+/// The bytes of the control character that the text starts with, or 0. Those from U+0080 to U+009F
+/// drive a terminal too.
+std::size_t control_length(std::string_view text) {
+  if (std::iscntrl(static_cast<unsigned char>(text[0])) != 0) return 1;
+  return text.substr(0, 2) >= "\xC2\x80" && text.substr(0, 2) <= "\xC2\x9F" ? 2 : 0;
+}
+
+template <class Put>
+void put_printable(std::string_view text, const Put& put) {
+  while (!text.empty()) {
+    const std::size_t length = control_length(text);
+    put(length > 0 ? '?' : text[0]);
+    text.remove_prefix(std::max<std::size_t>(1, length));
+  }
 }
 
 }  // namespace
+
+void end_on_interrupt() { (void)std::signal(SIGINT, end_at_once); }
 
 Watcher::Watcher(Control& control, bool quiet)
     : control_(&control), draws_(isatty(STDERR_FILENO) != 0) {
@@ -50,6 +66,7 @@ Watcher::Watcher(Control& control, bool quiet)
 }
 
 Watcher::~Watcher() {
+  if (!interrupted()) end_on_interrupt();
   control_->on_progress = {};
   clear_line();
 }
@@ -82,13 +99,13 @@ bool interrupted() { return interrupt_time() != 0; }
 
 void print_notice(std::string_view message) noexcept {
   (void)std::fputs("planted: ", stderr);
-  for (const char letter : message) (void)std::fputc(printable_character(letter), stderr);
+  put_printable(message, [](char letter) { (void)std::fputc(letter, stderr); });
   (void)std::fputc('\n', stderr);
 }
 
 std::string printable(std::string_view text) {
-  std::string safe(text);
-  std::ranges::transform(safe, safe.begin(), printable_character);
+  std::string safe;
+  put_printable(text, [&](char letter) { safe += letter; });
   return safe;
 }
 

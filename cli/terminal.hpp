@@ -11,6 +11,9 @@ namespace planted::cli {
 
 inline constexpr int interrupted_status = 130;
 
+/// Outside a job, as while reading or writing, there is no best so far to wait for.
+void end_on_interrupt();
+
 /// While it lives, a job's progress shows on a terminal, a long search is announced, and Ctrl-C
 /// cancels the job. Another, two seconds later, ends the program.
 class Watcher {

@@ -2,6 +2,7 @@
 find_package(fmt REQUIRED)
 find_package(hwy 1.0 REQUIRED)
 find_package(TBB REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(planted_gmp REQUIRED QUIET IMPORTED_TARGET gmpxx gmp)
 pkg_check_modules(planted_icu REQUIRED QUIET IMPORTED_TARGET icu-uc)

@@ -1,28 +1,48 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "planted/coordinates.hpp"
+#include "planted/names.hpp"
+#include "planted/tables.hpp"
 
-// The files of docs/hypergraphs.md. Every function throws InputError with the path and the cause.
+// The files of docs/inputs.md. Every function throws InputError with the path and the cause.
 namespace planted {
+
+/// What the rows of delimited text are: those of a matrix, one cell each of an array whose other
+/// cells are missing (long_table) or zero (coordinates), or edges.
+enum class TextForm { matrix, long_table, coordinates, edges };
+
+struct InputOptions {
+  TableOptions table = {};
+  std::optional<TextForm> form = {};  ///< Found from the file unless it is given.
+};
 
 /// Whatever `recover` can work on.
 struct RecoverInput {
   std::variant<Tensor, CoordinateTensor, Hypergraph> data;
   /// One per node of a hypergraph, unless the file's own numbers serve as its nodes.
   std::vector<std::string> node_names = {};
-  std::vector<std::string> remarks = {};  ///< What the user should know of how it was read.
+  std::vector<std::string> remarks = {};    ///< What the user should know of how it was read.
+  std::vector<ModeNames> mode_names = {};   ///< One per mode of an array, if the file has names.
+  std::vector<std::string> set_aside = {};  ///< A table's columns that were left out unasked.
+  std::string format = {};                  ///< Such as "npy" or "long-table".
 
   /// The shape that a result will have.
   [[nodiscard]] Shape shape() const;
+  /// The modes' or the nodes' names, for each mode of that shape. Empty if there are none.
+  [[nodiscard]] std::vector<ModeNames> names() const;
 };
 
-/// Reads a .npy array, a .tns tensor or an edge list (.csv, .tsv, .txt or .edges), on at most
-/// `threads` threads, or on every core for 0.
+/// Reads an array, a table or a list of coordinates or edges. The path "-" is standard input.
+[[nodiscard]] RecoverInput read_recover_input(const std::filesystem::path& path,
+                                              const InputOptions& options);
+
+/// On at most `threads` threads, or on every core for 0.
 [[nodiscard]] RecoverInput read_recover_input(const std::filesystem::path& path, int threads = 0);
 
 /// Model::hypergraph takes a dense array for the weights of edges.

@@ -9,7 +9,8 @@
 // either complete or as it was before.
 namespace planted {
 
-/// Maps a .npy file of float32 or float64, in C or Fortran order, without copying it.
+/// Reads a .npy array of real numbers, of order 2 to 6. Little-endian float32 and float64 are
+/// mapped without a copy.
 [[nodiscard]] Tensor read_npy(const std::filesystem::path& path);
 
 void write_npy(const std::filesystem::path& path, const TensorView& tensor);

@@ -24,7 +24,8 @@ struct TableOptions {
   std::optional<bool> row_names = {};        ///< Whether the first column names the rows.
   std::optional<std::string> encoding = {};  ///< Otherwise a byte-order mark's, or else UTF-8.
 
-  int threads = 0;  ///< Most threads to use; 0 means every core.
+  int threads = 0;                           ///< Most threads to use; 0 means every core.
+  std::optional<std::string> variable = {};  ///< Which array of a .npz or MATLAB file.
 };
 
 struct DataTable {
@@ -37,8 +38,8 @@ struct DataTable {
   std::vector<std::string> remarks = {};    ///< What else to tell the user, such as lines skipped.
 };
 
-/// Reads delimited text or a .npy file, which is not copied if every column is used. The path "-"
-/// is standard input.
+/// Reads delimited text, or a matrix in any format of docs/inputs.md. A .npy file of floats is not
+/// copied if every column is used. The path "-" is standard input.
 [[nodiscard]] DataTable read_table(const std::filesystem::path& path,
                                    const TableOptions& options = {});
 
@@ -52,9 +53,14 @@ struct LabelList {
 };
 
 /// Reads one label per row, as whole numbers or words: the given column, or else the only one, or
-/// else the one called "label". -1 and missing cells are outliers.
+/// else the one called "label". -1 and missing cells are outliers. The options that choose columns
+/// have no effect.
 [[nodiscard]] LabelList read_labels(const std::filesystem::path& path,
-                                    const std::optional<std::string>& column = {});
+                                    const std::optional<std::string>& column = {},
+                                    const TableOptions& options = {});
+
+/// Whether the name is that of a format whose columns have no names, such as .npy or .mtx.gz.
+[[nodiscard]] bool has_array_extension(const std::filesystem::path& path);
 
 /// Whether the path ends in .npy, in any letter case.
 [[nodiscard]] bool has_npy_extension(const std::filesystem::path& path);

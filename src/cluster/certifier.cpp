@@ -225,6 +225,11 @@ CertifyResult certify(const TensorView& points, std::span<const int> labels,
     require(unused == result.partition.sizes.end(),
             "no row has the label {}; labels must run from 0 with none unused",
             unused - result.partition.sizes.begin());
+    const auto& centers = result.partition.centers;
+    require(
+        centers.empty() ||
+            !std::ranges::all_of(centers, [](const auto& center) { return std::isnan(center[0]); }),
+        "every cell of the clustered rows is missing");
     result.certification = certification_of(table, std::move(census), options.certificate, monitor);
   });
   result.status = monitor.status();

@@ -101,6 +101,20 @@ bool is_one_of(std::string_view cell, std::initializer_list<std::string_view> wo
   });
 }
 
+bool is_index_name(const std::string& name) {
+  std::string word = lower_case(name);
+  std::erase_if(word, [](char letter) { return letter == '.' || letter == ':' || letter == '#'; });
+  word.erase(0, word.find_last_of("_ ") + 1);
+  return name.starts_with("Unnamed: ") || name == "...1" || name.ends_with("ID") ||
+         name.ends_with("Id") ||
+         is_one_of(word, {"", "id", "idx", "index", "row", "rowid", "no", "nr", "num", "number",
+                          "n°", "№", "obs", "observation", "case", "record", "sample", "subject"});
+}
+
+bool is_value_name(std::string_view name) {
+  return is_one_of(trimmed(name), {"value", "values", "val"});
+}
+
 std::string cited(std::string_view cell) {
   constexpr std::size_t longest = 40;
   std::string shown = valid_utf8(cell.substr(0, longest));

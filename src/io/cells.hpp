@@ -29,6 +29,12 @@ std::string lower_case(std::string_view cell);
 /// Whatever its letter case.
 bool is_one_of(std::string_view cell, std::initializer_list<std::string_view> words);
 
+/// Whether a column of running numbers under this name only counts the rows.
+bool is_index_name(const std::string& name);
+
+/// Whether it names the column of a long table's values.
+bool is_value_name(std::string_view name);
+
 /// Quoted and shortened, for a message.
 std::string cited(std::string_view cell);
 

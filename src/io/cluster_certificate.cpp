@@ -99,7 +99,9 @@ std::string to_json(const ClusterCertificate& certificate, const Naming& naming)
 }
 
 bool is_cluster_certificate(const std::filesystem::path& path) {
-  return map_file(path).bytes.find(cluster_certificate_format) != std::string_view::npos;
+  return naming_file(path, map_file(path), [](const MappedFile& file) {
+    return file.bytes.find(cluster_certificate_format) != std::string_view::npos;
+  });
 }
 
 std::pair<ClusterCertificate, Naming> read_cluster_certificate(const std::filesystem::path& path) {

@@ -1,13 +1,7 @@
 #include "planted/coordinate_files.hpp"
 
-#include <algorithm>
-
-#include "core/parallel.hpp"
 #include "io/cells.hpp"
-#include "io/coordinate_text.hpp"
-#include "io/npy.hpp"
-#include "io/records.hpp"
-#include "planted/files.hpp"
+#include "io/source.hpp"
 
 namespace planted {
 namespace {
@@ -19,18 +13,6 @@ bool has_text_name(const std::filesystem::path& path) {
   return is_one_of(path.extension().string(), {".tns", ".csv", ".tsv", ".txt", ".edges"});
 }
 
-void remark_on_sizes(RecoverInput& input) {
-  Index unused = 0;
-  Index start = 0;
-  for (const Index end : std::get<Hypergraph>(input.data).ends) {
-    unused += end - start < 2 || end - start > largest_edge ? 1 : 0;
-    start = end;
-  }
-  if (unused == 0) return;
-  input.remarks.push_back(
-      fmt::format("edges of one node or of more than {} are not used: {}", largest_edge, unused));
-}
-
 }  // namespace
 
 Shape RecoverInput::shape() const {
@@ -39,22 +21,19 @@ Shape RecoverInput::shape() const {
   return std::get<Hypergraph>(data).shape();
 }
 
-RecoverInput read_recover_input(const std::filesystem::path& path, int threads) {
-  const std::string extension = path.extension().string();
-  const bool tns = is_one_of(extension, {".tns"});
-  const MappedFile file = map_file(path);
-  if (is_npy(file) || is_one_of(extension, {".npy", ".npz"})) return {read_npy(path)};
-  return naming_file(path, file, [&](const MappedFile& bytes) {
-    const MappedFile text = decode_text(bytes, {});
-    require(has_text_name(path), "it is not a .npy file, nor named as {}", text_names);
-    require(text.bytes.substr(0, 4096).find('\0') == std::string_view::npos,
-            "it is not text, or is UTF-16 without a byte-order mark");
-    RecoverInput input;
-    with_threads(std::max(0, threads),
-                 [&] { input = tns ? parse_tns(text) : parse_edge_list(text.bytes); });
-    if (!tns) remark_on_sizes(input);
-    return input;
+std::vector<ModeNames> RecoverInput::names() const {
+  if (node_names.empty()) return mode_names;
+  return {shape().size(), {.indices = node_names}};
+}
+
+RecoverInput read_recover_input(const std::filesystem::path& path, const InputOptions& options) {
+  return read_source(path, options.table, [&](InputSource source) {
+    return input_of(std::move(source), path, options, Doubts::refuse);
   });
+}
+
+RecoverInput read_recover_input(const std::filesystem::path& path, int threads) {
+  return read_recover_input(path, InputOptions{.table = {.threads = threads}});
 }
 
 RecoverResult recover(const RecoverInput& input, const RecoverOptions& options) {

@@ -7,13 +7,12 @@
 
 #include "io/cells.hpp"
 #include "io/coordinate_text.hpp"
-#include "io/records.hpp"
+#include "io/table_body.hpp"
 
 namespace planted {
 namespace {
 
-constexpr std::string_view not_edges =
-    "save an array as .npy, or its coordinates and values as .tns";
+constexpr std::string_view not_edges = "give --as matrix, long or coordinates";
 
 enum class EdgeColumn { node, nodes, weight, other };
 
@@ -30,11 +29,12 @@ EdgeColumn role_of(std::string_view name) {
   return node ? EdgeColumn::node : EdgeColumn::other;
 }
 
-/// A spreadsheet's errors start with # too.
+/// A spreadsheet's errors start with # too, and it may name its delimiter in a line of its own.
 bool is_comment(std::string_view line) {
   const std::string_view word = line.substr(0, line.find_first_of(" \t,;|\r\n"));
   if (is_one_of(word, {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"})) return false;
-  return trimmed(line).starts_with('#') || trimmed(line).starts_with('%');
+  return line.starts_with("sep=") || trimmed(line).starts_with('#') ||
+         trimmed(line).starts_with('%');
 }
 
 /// The mark that most of the first lines have, or else blanks.
@@ -42,6 +42,7 @@ char edge_delimiter(std::string_view text) {
   constexpr std::string_view marks = "\t;,|";
   std::array<int, marks.size()> counts{};
   int lines = 0;
+  text = text.substr(0, 1U << 20U);
   while (!text.empty() && lines < 1000) {
     const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
     text.remove_prefix(std::min(text.size(), line.size() + 1));
@@ -55,46 +56,116 @@ char edge_delimiter(std::string_view text) {
   return 10 * *most > lines ? marks[most - counts.begin()] : ' ';
 }
 
+bool names_nodes(const TextRecord& row) {
+  int nodes = 0;
+  for (Index cell = 0; cell < row.filled(); ++cell) {
+    const EdgeColumn role = role_of(row[cell]);
+    if (role == EdgeColumn::nodes) return true;
+    nodes += role == EdgeColumn::node ? 1 : 0;
+  }
+  return nodes >= 2;
+}
+
+/// As numpy.savetxt writes one. Every word must be a column's, or it is only a comment.
+std::optional<TextRecord> commented_header(const TextRecord& comment, char delimiter) {
+  const std::string_view line = comment.onwards.substr(0, comment.onwards.find_first_of("\r\n"));
+  RecordReader reader(trimmed(trimmed(line).substr(1)), delimiter, comment.line);
+  const TextRecord* row = reader.next();
+  if (row == nullptr || row->filled() < 2) return {};
+  for (Index cell = 0; cell < row->filled(); ++cell) {
+    if (role_of((*row)[cell]) == EdgeColumn::other) return {};
+  }
+  return *row;
+}
+
+bool is_comment(const TextRecord& row) { return is_comment(row.onwards.substr(0, 64)); }
+
+Index cells_with_text(const TextRecord& row) {
+  Index count = 0;
+  for (Index cell = 0; cell < row.filled(); ++cell) count += row[cell].empty() ? 0 : 1;
+  return count;
+}
+
+/// It may be a comment, or come after comments, or after titles that are narrower or stand apart.
+std::optional<TextRecord> edge_header(std::string_view text, char delimiter) {
+  constexpr int most_titles = 10;
+  std::optional<TextRecord> commented;
+  RecordReader reader(text, delimiter);
+  Index widest_title = 0;
+  Index next_line = 0;
+  for (int titles = 0; titles <= most_titles;) {
+    const TextRecord* row = reader.next();
+    if (row == nullptr) break;
+    if (row->filled() == 0) continue;
+    if (is_comment(*row)) {
+      const auto words = titles == 0 ? commented_header(*row, delimiter) : std::nullopt;
+      if (words && names_nodes(*words)) commented = words;
+      continue;
+    }
+    // Below the first line, u and v are more likely nodes.
+    const bool stands_out = (row->filled() > widest_title || row->line > next_line) &&
+                            std::ssize(row->letters) > 2 * row->filled();
+    if (names_nodes(*row) && (titles == 0 || stands_out)) return *row;
+    if (commented || only_digits((*row)[0])) break;
+    widest_title = std::max(widest_title, cells_with_text(*row));
+    next_line = reader.line();
+    ++titles;
+  }
+  return commented;
+}
+
+/// 1,257 could be either kind of number, except between semicolons.
+std::optional<double> parse_weight(std::string_view text, char delimiter) {
+  if (const auto weight = parse_cell(text, {'.', text.find('.') != std::string_view::npos}))
+    return weight;
+  if (delimiter != ';' && parse_cell(text, {'.', true})) return {};
+  return parse_cell(text, {','});
+}
+
+void remark_on_sizes(RecoverInput& input) {
+  Index unused = 0;
+  Index start = 0;
+  for (const Index end : std::get<Hypergraph>(input.data).ends) {
+    unused += end - start < 2 || end - start > largest_edge ? 1 : 0;
+    start = end;
+  }
+  if (unused == 0) return;
+  input.remarks.push_back(
+      fmt::format("edges of one node or of more than {} are not used: {}", largest_edge, unused));
+}
+
 class EdgeListParser {
  public:
-  RecoverInput parse(std::string_view text) {
-    const char delimiter = edge_delimiter(text);
+  RecoverInput parse(std::string_view text, char delimiter, bool vouched) {
+    const std::optional<TextRecord> header = edge_header(text, delimiter);
+    if (header) read_header(*header);
+    if (std::ranges::count(roles_, EdgeColumn::weight) > 0)
+      text = without_totals(text, delimiter, input_.remarks);
     RecordReader reader(text, delimiter);
-    bool first = true;
     while (const TextRecord* row = reader.next()) {
-      if (row->filled() == 0) continue;
-      if (is_comment(row->onwards.substr(0, 64))) {
-        if (first) read_commented_header(*row, delimiter);
-        continue;
+      if (row->filled() == 0 || is_comment(*row)) continue;
+      if (!header || row->line > header->line) {
+        read_edge(*row, delimiter);
+      } else if (row->line < header->line) {
+        input_.remarks.push_back(fmt::format("skipped line {}, above the header", row->line));
       }
-      if (!std::exchange(first, false) || !read_header(*row)) read_edge(*row);
     }
     reader.require_closed();
     require(!graph_.members.empty(), "it has no edges");
-    check_not_a_table();
+    check_words();
+    if (!vouched) check_not_a_table();
     number_nodes();
     input_.data = std::move(graph_);
+    input_.format = "edge-list";
+    remark_on_sizes(input_);
     return std::move(input_);
   }
 
  private:
-  /// As numpy.savetxt writes one. Every word must be a column's, or it is only a comment.
-  void read_commented_header(const TextRecord& comment, char delimiter) {
-    const std::string_view line = comment.onwards.substr(0, comment.onwards.find_first_of("\r\n"));
-    RecordReader reader(trimmed(trimmed(line).substr(1)), delimiter, comment.line);
-    const TextRecord* row = reader.next();
-    if (row == nullptr || row->filled() < 2) return;
-    for (Index cell = 0; cell < row->filled(); ++cell) {
-      if (role_of((*row)[cell]) == EdgeColumn::other) return;
-    }
-    read_header(*row);
-  }
-
-  bool read_header(const TextRecord& row) {
+  void read_header(const TextRecord& row) {
     std::vector<EdgeColumn> roles(row.filled());
     for (Index cell = 0; cell < row.filled(); ++cell) roles[cell] = role_of(row[cell]);
     const auto count = [&](EdgeColumn role) { return std::ranges::count(roles, role); };
-    if (count(EdgeColumn::nodes) == 0 && count(EdgeColumn::node) < 2) return false;
     // Beside columns of nodes, a column called edge numbers the edges.
     for (Index cell = 0; cell < row.filled() && count(EdgeColumn::node) > 0; ++cell) {
       if (!is_one_of(trimmed(row[cell]), {"edge", "hyperedge"})) continue;
@@ -107,16 +178,15 @@ class EdgeListParser {
     for (Index cell = 0; cell < row.filled(); ++cell) {
       if (roles[cell] != EdgeColumn::other) continue;
       require(
-          !is_one_of(trimmed(row[cell]), {"value", "values", "val"}),
+          !is_value_name(row[cell]),
           "line {} names a column of values; call it weight if each line is an edge, or else {}",
           row.line, not_edges);
       input_.remarks.push_back(fmt::format("the column {} is not used", cited(row[cell])));
     }
     roles_ = std::move(roles);
-    return true;
   }
 
-  void read_edge(const TextRecord& row) {
+  void read_edge(const TextRecord& row, char delimiter) {
     const std::size_t start = graph_.members.size();
     const Index named = std::ssize(roles_);
     require(named == 0 || row.filled() <= named || roles_.back() == EdgeColumn::nodes,
@@ -125,7 +195,7 @@ class EdgeListParser {
       const EdgeColumn role = named == 0 ? EdgeColumn::node : roles_[std::min(cell, named - 1)];
       const std::string_view text = trimmed(row[cell]);
       if (role == EdgeColumn::weight) {
-        const auto weight = parse_cell(text, {});
+        const auto weight = parse_weight(text, delimiter);
         require(weight && !std::isinf(*weight), "line {} has the weight {}; it must be a number",
                 row.line, cited(text));
         graph_.weights.push_back(*weight);
@@ -202,12 +272,17 @@ class EdgeListParser {
                                                   });
   }
 
-  void check_not_a_table() const {
+  void check_words() const {
     const Index members = std::ssize(graph_.members);
     require(words_ == 0 || 4 * words_ > 3 * members,
             "{} among nodes that are numbers; a header must name its columns as in count,nodes or "
             "node1,node2,weight, and other text must follow a #; if it is no edge list, {}",
             first_word_, not_edges);
+  }
+
+  void check_not_a_table() const {
+    require(words_ == 0 || !roles_.empty() || graph_.ends.size() > 1,
+            "its one line of words could be a header; if it is an edge, give --as edges");
     require(4 * repeating_ <= std::ssize(graph_.ends),
             "{} of its {} lines repeat a node, so it looks like a table of numbers; {}", repeating_,
             graph_.ends.size(), not_edges);
@@ -224,6 +299,7 @@ class EdgeListParser {
       graph_.nodes = std::ssize(names_);
       for (const std::string& name : names_) input_.node_names.push_back(valid_utf8(name));
       input_.remarks.emplace_back("nodes are numbered from 0 as they first appear");
+      remark_on_twins(input_.node_names, input_.remarks);
       if (roles_.empty() && words_ > 0)
         input_.remarks.emplace_back("no line was taken for a header");
       return;
@@ -250,6 +326,16 @@ class EdgeListParser {
 
 }  // namespace
 
-RecoverInput parse_edge_list(std::string_view text) { return EdgeListParser().parse(text); }
+bool has_edge_header(std::string_view text, std::optional<char> delimiter) {
+  const auto header = edge_header(text, delimiter.value_or(edge_delimiter(text)));
+  for (Index cell = 0; header && cell < header->filled(); ++cell) {
+    if (is_value_name((*header)[cell])) return false;
+  }
+  return header.has_value();
+}
+
+RecoverInput parse_edge_list(std::string_view text, std::optional<char> delimiter, bool vouched) {
+  return EdgeListParser().parse(text, delimiter.value_or(edge_delimiter(text)), vouched);
+}
 
 }  // namespace planted

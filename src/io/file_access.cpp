@@ -5,13 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <random>
 #include <system_error>
 
 #include "core/require.hpp"
+#include "io/unpacking.hpp"
 #include "planted/files.hpp"
 
 namespace planted {
@@ -83,14 +83,15 @@ MappedFile map_or_copy(const fs::path& path) {
   if (path != "-" && !is_stream(path)) return map_file(path);
   const File opened(path == "-" ? nullptr : std::fopen(path.c_str(), "rbe"));
   check_call(path == "-" || opened != nullptr, "read", path);
-  std::string bytes;
-  std::array<char, 65536> block;
-  while (const ssize_t size =
-             read(opened ? fileno(opened.get()) : STDIN_FILENO, block.data(), block.size())) {
-    check_call(size > 0, "read", path);
-    bytes.append(block.data(), size);
+  GrowingBytes bytes;
+  while (true) {
+    const std::span<char> room = bytes.room();
+    const ssize_t size =
+        read(opened ? fileno(opened.get()) : STDIN_FILENO, room.data(), room.size());
+    check_call(size >= 0, "read", path);
+    if (size == 0) return bytes.finish();
+    bytes.added(size);
   }
-  return bytes_in_memory(std::move(bytes));
 }
 
 void check_writable(const fs::path& path) {
@@ -108,12 +109,18 @@ void write_atomically(const fs::path& path,
   const fs::path target = destination(path);
   const fs::path draft =
       target.parent_path() / fmt::format(".planted-{:08x}.part", std::random_device()());
-  const File file(std::fopen(draft.c_str(), "wbxe"));
+  // A file without a name goes with the program, however that ends. Not every file system has them.
+  const int nameless = open(target.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+  const File file(nameless >= 0 ? fdopen(nameless, "wb") : std::fopen(draft.c_str(), "wbxe"));
   check_call(file != nullptr, "write", path);
   try {
-    if (fs::exists(target)) fs::permissions(draft, fs::status(target).permissions());
+    const int descriptor = fileno(file.get());
+    if (struct stat old{}; stat(target.c_str(), &old) == 0) fchmod(descriptor, old.st_mode);
     write_parts(file, path, give_parts);
-    check_call(fsync(fileno(file.get())) == 0, "write", path);
+    check_call(fsync(descriptor) == 0, "write", path);
+    check_call(nameless < 0 || linkat(AT_FDCWD, fmt::format("/proc/self/fd/{}", nameless).c_str(),
+                                      AT_FDCWD, draft.c_str(), AT_SYMLINK_FOLLOW) == 0,
+               "write", path);
     check_call(std::rename(draft.c_str(), target.c_str()) == 0, "write", path);
   } catch (...) {
     unlink(draft.c_str());

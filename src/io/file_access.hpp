@@ -28,11 +28,14 @@ MappedFile map_or_copy(const std::filesystem::path& path);
 
 MappedFile bytes_in_memory(std::string bytes);
 
-/// Returns parse(file), and puts the file's name before any complaint about it.
+/// What a gzip file holds, or any other file as it is.
+MappedFile unpacked(const MappedFile& file);
+
+/// Returns parse(unpacked(file)), and puts the file's name before any complaint about it.
 template <class Parse>
 auto naming_file(const std::filesystem::path& path, const MappedFile& file, const Parse& parse) {
   try {
-    return parse(file);
+    return parse(unpacked(file));
   } catch (const InputError& error) {
     reject("{}: {}", path == "-" ? "standard input" : path.string(), error.what());
   }

@@ -49,7 +49,7 @@ auto read_document(const std::filesystem::path& path, std::string_view what,
                    std::string_view format, int version, const Parse& parse) {
   const MappedFile file = map_file(path);
   try {
-    const ReadJson document = ReadJson::parse(file.bytes, nullptr, false);
+    const ReadJson document = ReadJson::parse(unpacked(file).bytes, nullptr, false);
     require(document.is_object(), "it is not a JSON object");
     require(document.value("format", "") == format, "its format is not \"{}\"", format);
     require(document.at("version") == version, "this release reads version {} only", version);

@@ -3,8 +3,8 @@
 #include <map>
 #include <unordered_map>
 
-#include "io/npy.hpp"
-#include "io/table_layout.hpp"
+#include "io/source.hpp"
+#include "io/table_body.hpp"
 #include "tensor/geometry.hpp"
 
 namespace planted {
@@ -66,7 +66,9 @@ Index label_column(const ColumnNames& columns, const std::optional<std::string>&
   return columns.find("label");
 }
 
-LabelList array_labels(const Tensor& array, const std::optional<std::string>& given) {
+LabelList array_labels(Tensor array, const std::optional<std::string>& given) {
+  // MATLAB's vectors are often rows.
+  if (Shape& shape = array.view.shape; shape[0] == 1 && !given) std::swap(shape[0], shape[1]);
   const Geometry geometry(array.view.shape, array.view.layout);
   const Index width = geometry.shape()[1];
   const Index column = label_column({width}, given, 0, width);
@@ -80,12 +82,16 @@ LabelList array_labels(const Tensor& array, const std::optional<std::string>& gi
   return coder.finish();
 }
 
-LabelList text_labels(const MappedFile& text, const std::optional<std::string>& given) {
-  const TableLayout layout = find_layout(text.bytes, {}, TableContent::labels);
+LabelList text_labels(const MappedFile& text, const std::optional<std::string>& given,
+                      const TableOptions& options) {
+  const TableLayout layout = find_layout(text.bytes, options, TableContent::labels);
   const Index column =
       label_column(layout.columns, given, layout.names_rows ? 1 : 0, layout.least_cells);
   LabelCoder coder;
-  RecordReader reader(layout.rows[0].onwards, layout.delimiter, layout.rows[0].line);
+  std::vector<std::string> remarks;
+  const std::string_view rows = layout.rows[0].onwards;
+  RecordReader reader(column > 0 ? without_totals(rows, layout.delimiter, remarks) : rows,
+                      layout.delimiter, layout.rows[0].line);
   while (const TextRecord* row = reader.next()) {
     layout.check_size(*row);
     coder.add((*row)[column], row->line);
@@ -98,11 +104,17 @@ LabelList text_labels(const MappedFile& text, const std::optional<std::string>& 
 
 }  // namespace
 
-LabelList read_labels(const std::filesystem::path& path, const std::optional<std::string>& column) {
-  return naming_file(path, map_or_copy(path), [&](const MappedFile& file) {
-    return is_npy(file) ? array_labels(npy_table(file), column)
-                        : text_labels(decode_text(file, {}), column);
-  });
+LabelList labels_of(const InputSource& source, const std::optional<std::string>& column,
+                    const TableOptions& options) {
+  if (const auto* text = std::get_if<MappedFile>(&source))
+    return text_labels(*text, column, options);
+  return array_labels(as_matrix(std::get<RecoverInput>(source)), column);
+}
+
+LabelList read_labels(const std::filesystem::path& path, const std::optional<std::string>& column,
+                      const TableOptions& options) {
+  return read_source(path, options,
+                     [&](const InputSource& source) { return labels_of(source, column, options); });
 }
 
 }  // namespace planted

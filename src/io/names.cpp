@@ -1,10 +1,10 @@
 #include "planted/names.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "io/json.hpp"
 #include "io/records.hpp"
+#include "io/source.hpp"
 #include "tensor/geometry.hpp"
 
 namespace planted {
@@ -77,6 +77,15 @@ bool is_running_number(const ModeNames& column) {
   return true;
 }
 
+/// Names in a list may hold a comma too, but nobody pads them to the same number of cells.
+bool is_padded_table(const std::vector<ModeNames>& columns, std::string_view text, char delimiter) {
+  if (columns.size() < 2) return false;
+  const auto length = [](const ModeNames& column) { return std::ssize(column.indices); };
+  const auto [shortest, longest] = std::ranges::minmax_element(columns, {}, length);
+  return length(*shortest) > 0 && length(*shortest) < length(*longest) &&
+         std::ranges::count(text, delimiter) >= length(*longest) * (std::ssize(columns) - 1);
+}
+
 std::vector<ModeNames> as_list(std::vector<ModeNames> lines, const Shape& shape, bool table) {
   require(lines.size() == 1, "it holds no names, or has a quote that is never closed");
   const Index count = std::ssize(lines[0].indices);
@@ -100,6 +109,8 @@ std::vector<ModeNames> names_from_text(std::string_view text, const Shape& shape
       if (columns.size() == 1) take_title(columns[0]);
       if (columns.size() == 1) return columns;
     }
+    require(columns.size() == shape.size() || !is_padded_table(columns, text, delimiter),
+            "it has {} columns, but the array has {} modes", columns.size(), shape.size());
     if (columns.size() != shape.size()) continue;
     const auto fits = [&](Index titles) {
       return std::ranges::equal(columns, shape, [&](const ModeNames& column, Index size) {
@@ -120,9 +131,7 @@ std::vector<ModeNames> names_from_text(std::string_view text, const Shape& shape
 }
 
 std::vector<ModeNames> names_from_file(const MappedFile& file, const Shape& shape,
-                                       std::string extension) {
-  std::ranges::transform(extension, extension.begin(),
-                         [](unsigned char letter) { return std::tolower(letter); });
+                                       const std::string& extension) {
   const MappedFile text = decode_text(file, {});
   require(valid_utf8(text.bytes) == text.bytes, "it is not UTF-8; save it as UTF-8");
   if (extension != ".json") return names_from_text(text.bytes, shape, extension == ".csv");
@@ -169,7 +178,7 @@ std::vector<ModeNames> read_names(std::span<const std::filesystem::path> paths,
   std::vector<ModeNames> modes(shape.size());
   for (const std::filesystem::path& path : paths) {
     naming_file(path, map_or_copy(path), [&](const MappedFile& file) {
-      const std::vector<ModeNames> lists = names_from_file(file, shape, path.extension());
+      const std::vector<ModeNames> lists = names_from_file(file, shape, extension_of(path));
       if (lists.size() == 1) return place_list(lists[0], shape, paths.size() == 1, modes);
       require(paths.size() == 1, "it names several modes, so it must be the only file of names");
       check_lists(lists, shape);

@@ -3,21 +3,17 @@
 #include "io/npy.hpp"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <charconv>
 #include <cstring>
 #include <string>
 
-#include "core/buffer.hpp"
 #include "core/require.hpp"
+#include "io/cells.hpp"
 #include "planted/files.hpp"
 #include "tensor/geometry.hpp"
 
 namespace planted {
 namespace {
-
-static_assert(std::endian::native == std::endian::little, "entries are used in place");
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::string_view damaged = "the .npy header is damaged";
@@ -28,7 +24,7 @@ std::string_view skip(std::string_view text, std::string_view characters) {
 
 /// The header's text from a key's value on.
 std::string_view value_of(std::string_view header, std::string_view key) {
-  const std::size_t start = header.find(key);
+  const std::size_t start = header.rfind(key);
   require(start != std::string_view::npos, "{}: it has no {}", damaged, key);
   return skip(header.substr(start + key.size()), "'\": ");
 }
@@ -40,48 +36,20 @@ Shape parse_shape(std::string_view text) {
   for (text = skip(text, "( "); !text.starts_with(')'); text = skip(text, "L, ")) {
     const auto [end, error] = std::from_chars(text.begin(), text.end(), shape.emplace_back());
     require(error == std::errc(), "{}: the shape is not a tuple of 64-bit integers", damaged);
+    constexpr std::size_t most_numpy_modes = 64;
+    require(shape.size() <= most_numpy_modes, "{}: it has over {} modes", damaged,
+            most_numpy_modes);
     text = {end, text.end()};
   }
   return shape;
 }
 
-template <class Stored>
-void widen(std::span<const char> entries, std::span<double> out) {
-  std::copy_n(reinterpret_cast<const Stored*>(entries.data()), out.size(), out.begin());
-}
-
-struct NpyType {
-  std::string_view code;
-  void (*convert)(std::span<const char>,
-                  std::span<double>) = nullptr;  ///< Floats are used in place.
-
-  [[nodiscard]] std::size_t size() const { return code.back() - '0'; }
-};
-
-constexpr auto npy_types = std::to_array<NpyType>({{"<f4"},
-                                                   {"<f8"},
-                                                   {"|b1", widen<std::uint8_t>},
-                                                   {"|u1", widen<std::uint8_t>},
-                                                   {"|i1", widen<std::int8_t>},
-                                                   {"<u2", widen<std::uint16_t>},
-                                                   {"<i2", widen<std::int16_t>},
-                                                   {"<u4", widen<std::uint32_t>},
-                                                   {"<i4", widen<std::int32_t>},
-                                                   {"<u8", widen<std::uint64_t>},
-                                                   {"<i8", widen<std::int64_t>}});
-
-NpyType parse_type(std::string_view text, bool as_table) {
-  require(!text.starts_with('['), "it holds records, not plain numbers");
-  const std::string_view type = text.substr(0, text.find_first_of("'\""));
-  for (const NpyType& known : npy_types) {
-    if (known.code == type && (as_table || known.convert == nullptr)) return known;
-  }
-  const auto printable = [](char letter) { return letter > ' ' && letter <= '~'; };
-  require(type.size() <= 16 && std::ranges::all_of(type, printable), "{}", damaged);
-  reject(
-      "its dtype is '{}', and only little-endian {}float32 and float64 are read; save "
-      "array.astype('<f8')",
-      type, as_table ? "integers, " : "");
+/// Such as <f8. Nothing for a type that is not real.
+std::optional<EntryType> parse_type(std::string_view dtype) {
+  if (dtype.size() < 3 || dtype.find_first_of("<>|=") != 0) return {};
+  EntryType type{.kind = dtype[1], .size = 0, .big_endian = dtype[0] == '>'};
+  const char* end = std::from_chars(dtype.data() + 2, dtype.end(), type.size).ptr;
+  return end == dtype.end() && type.is_real() ? std::optional(type) : std::nullopt;
 }
 
 /// The header's text, and the bytes after it.
@@ -98,43 +66,6 @@ std::pair<std::string_view, std::string_view> split_npy(std::string_view bytes) 
   const std::size_t entries_at = header_at + length;
   require(bytes.size() >= entries_at, "it is truncated within its header");
   return {bytes.substr(header_at, length), bytes.substr(entries_at)};
-}
-
-Tensor parse_npy(const MappedFile& file, bool as_table) {
-  const auto [header, entries] = split_npy(file.bytes);
-  const NpyType type = parse_type(value_of(header, "descr"), as_table);
-  const std::string_view fortran = value_of(header, "fortran_order");
-  require(fortran.starts_with("True") || fortran.starts_with("False"),
-          "{}: fortran_order is neither True nor False", damaged);
-  TensorView view{.data = {},
-                  .shape = parse_shape(value_of(header, "shape")),
-                  .layout = fortran.starts_with("True") ? Layout::fortran : Layout::c};
-  if (as_table && view.shape.size() == 1) view.shape.push_back(1);
-  require(!as_table || view.shape.size() == 2, "the array has order {}; a table has order 1 or 2",
-          view.shape.size());
-  const std::size_t cells = Geometry(view.shape, view.layout).cells();
-  const std::size_t needed = cells * type.size();
-  require(entries.size() >= needed,
-          "it is truncated: the shape {} needs {} bytes of entries, and {} remain",
-          describe(view.shape), needed, entries.size());
-  require(entries.size() == needed,
-          "it has {} bytes after its {} array, perhaps a second array; save one per file",
-          entries.size() - needed, describe(view.shape));
-  require((file.bytes.size() - needed) % type.size() == 0,
-          "{}: it is not padded to align the entries", damaged);
-
-  if (type.convert != nullptr) {
-    const auto converted = allocate_buffer<double>(cells);
-    type.convert(entries, {converted.get(), cells});
-    view.data = converted.get();
-    return {view, converted};
-  }
-  if (type.size() == sizeof(float)) {
-    view.data = reinterpret_cast<const float*>(entries.data());
-  } else {
-    view.data = reinterpret_cast<const double*>(entries.data());
-  }
-  return {view, file.mapping};
 }
 
 template <class Entry>
@@ -157,13 +88,45 @@ void write_entries(const std::filesystem::path& path, std::span<const Entry> ent
 
 }  // namespace
 
-bool is_npy(const MappedFile& file) { return file.bytes.starts_with(magic); }
+bool is_npy(std::string_view bytes) { return bytes.starts_with(magic); }
 
-Tensor npy_table(const MappedFile& file) { return parse_npy(file, true); }
+NpyHeader parse_npy_header(std::string_view bytes) {
+  const auto [header, entries] = split_npy(bytes);
+  const std::string_view descr = value_of(header, "descr");
+  const std::string dtype(descr.starts_with('[') ? ""
+                                                 : descr.substr(0, descr.find_first_of("'\"")));
+  const std::string_view fortran = value_of(header, "fortran_order");
+  require(fortran.starts_with("True") || fortran.starts_with("False"),
+          "{}: fortran_order is neither True nor False", damaged);
+  return {.dtype = dtype,
+          .type = parse_type(dtype),
+          .shape = parse_shape(value_of(header, "shape")),
+          .layout = fortran.starts_with("True") ? Layout::fortran : Layout::c,
+          .size = bytes.size() - entries.size()};
+}
+
+Tensor parse_npy(const MappedFile& file) {
+  const NpyHeader header = parse_npy_header(file.bytes);
+  require(!header.dtype.empty(), "it holds records, not plain numbers");
+  require(header.type.has_value(),
+          "its dtype is {}, and only booleans, integers and real floats are read",
+          cited(header.dtype));
+  MappedFile entries = file;
+  entries.bytes.remove_prefix(header.size);
+  const std::size_t needed = count_cells(header.shape) * header.type->size;
+  require(
+      entries.bytes.size() <= needed,
+      "it has {} bytes after its array of shape ({}), perhaps a second array; save one per file",
+      entries.bytes.size() - needed, fmt::join(header.shape, ", "));
+  return decode_entries(entries, *header.type, header.shape, header.layout);
+}
 
 Tensor read_npy(const std::filesystem::path& path) {
-  return naming_file(path, map_file(path),
-                     [](const MappedFile& file) { return parse_npy(file, false); });
+  return naming_file(path, map_file(path), [](const MappedFile& file) {
+    Tensor array = parse_npy(file);
+    check_shape(array.view.shape);
+    return array;
+  });
 }
 
 void write_npy(const std::filesystem::path& path, const TensorView& tensor) {

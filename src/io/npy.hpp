@@ -2,15 +2,25 @@
 
 #include <span>
 
-#include "io/file_access.hpp"
-#include "planted/tensor.hpp"
+#include "io/entries.hpp"
 
 namespace planted {
 
-bool is_npy(const MappedFile& file);
+struct NpyHeader {
+  std::string dtype;              ///< As NumPy spells it; empty for records.
+  std::optional<EntryType> type;  ///< If the entries are real numbers.
+  Shape shape;
+  Layout layout;
+  std::size_t size;  ///< The bytes before the entries.
+};
 
-/// A matrix, or a vector as one column. Integers and booleans become doubles.
-Tensor npy_table(const MappedFile& file);
+bool is_npy(std::string_view bytes);
+
+/// Needs only the start of the file.
+NpyHeader parse_npy_header(std::string_view bytes);
+
+/// An array of any order.
+Tensor parse_npy(const MappedFile& file);
 
 void write_npy_integers(const std::filesystem::path& path, std::span<const int> integers);
 

@@ -1,17 +1,20 @@
 #include "io/records.hpp"
 
+#include <unicode/normalizer2.h>
 #include <unicode/ucnv.h>
 #include <unicode/unistr.h>
 
 #include <algorithm>
+#include <unordered_map>
+
+#include "io/cells.hpp"
 
 namespace planted {
 
 MappedFile decode_text(MappedFile file, const std::optional<std::string>& encoding) {
   const std::string_view bytes = file.bytes;
   require(!bytes.starts_with("PK\x03\x04") && !bytes.starts_with("\xD0\xCF\x11\xE0"),
-          "it is a workbook or an archive; save the table as CSV or .npy");
-  require(!bytes.starts_with("\x1F\x8B"), "it is compressed; unpack it with gunzip");
+          "it is a workbook or an archive; save the table as CSV");
   const std::string_view opening = bytes.substr(0, 8);
   UErrorCode status = U_ZERO_ERROR;
   int mark_size = 0;
@@ -28,9 +31,29 @@ MappedFile decode_text(MappedFile file, const std::optional<std::string>& encodi
 }
 
 std::string valid_utf8(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char letter) { return letter < 0x80; }))
+    return std::string(text);
   std::string valid;
   icu::UnicodeString::fromUTF8(text).toUTF8String(valid);
   return valid;
+}
+
+void remark_on_twins(std::span<const std::string> names, std::vector<std::string>& remarks) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* folder = icu::Normalizer2::getNFKCCasefoldInstance(status);
+  if (folder == nullptr) throw std::bad_alloc();
+  std::unordered_map<std::string, std::string_view> seen;
+  for (const std::string& name : names) {
+    std::string folded;
+    icu::StringByteSink sink(&folded);
+    folder->normalizeUTF8(0, name, sink, nullptr, status);
+    folded.resize(folded.find_last_not_of(". ") + 1);
+    const auto [twin, fresh] = seen.try_emplace(std::move(folded), name);
+    if (fresh) continue;
+    remarks.push_back(fmt::format("{} and {} are spelled differently, so they are kept apart",
+                                  cited(twin->second), cited(name)));
+    return;
+  }
 }
 
 Index TextRecord::filled() const {
@@ -65,6 +88,13 @@ const TextRecord* RecordReader::next(Index last_line) {
   return nullptr;
 }
 
+void RecordReader::skip_line(std::size_t length) {
+  const std::size_t taken = length + (rest_.substr(length).starts_with("\r\n") ? 2 : 1);
+  rest_.remove_prefix(std::min(taken, rest_.size()));
+  to_line_feed_ -= std::min(taken, to_line_feed_);
+  ++line_;
+}
+
 void RecordReader::require_closed() const {
   require(complete_, "line {} opens a quotation that is never closed", record_.line);
 }
@@ -86,10 +116,7 @@ void RecordReader::feed_line() {
       throw std::bad_alloc();
     }
   }
-  const std::size_t taken = length + (rest_.substr(length).starts_with("\r\n") ? 2 : 1);
-  rest_.remove_prefix(std::min(taken, rest_.size()));
-  to_line_feed_ -= std::min(taken, to_line_feed_);
-  ++line_;
+  skip_line(length);
 }
 
 }  // namespace planted

@@ -4,6 +4,7 @@
 
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,9 @@ MappedFile decode_text(MappedFile file, const std::optional<std::string>& encodi
 
 /// With a replacement character for each byte that is not UTF-8.
 std::string valid_utf8(std::string_view text);
+
+/// Adds a remark if two names differ only in letter case, Unicode form or a final full stop.
+void remark_on_twins(std::span<const std::string> names, std::vector<std::string>& remarks);
 
 /// One row that is not blank.
 struct TextRecord {
@@ -47,6 +51,12 @@ class RecordReader {
 
   /// Null at the end, or beyond the last line. The record lasts until the next call.
   const TextRecord* next(Index last_line = std::numeric_limits<Index>::max());
+
+  /// The text from the next line on, and that line's number.
+  [[nodiscard]] std::string_view rest() const { return rest_; }
+  [[nodiscard]] Index line() const { return line_; }
+  /// Passes over a line of this length, before its line end, which the caller has read.
+  void skip_line(std::size_t length);
 
   /// Whether the text has ended inside quotes.
   [[nodiscard]] bool unclosed() const { return !complete_; }

@@ -1,5 +1,6 @@
 #include "planted/sos_documents.hpp"
 
+#include "io/records.hpp"
 #include "io/verdict.hpp"
 
 namespace planted {
@@ -85,9 +86,9 @@ Json point_json(const Point& point) {
 }  // namespace
 
 Problem read_problem(const std::filesystem::path& path) {
-  const MappedFile file = map_file(path);
+  const MappedFile file = map_or_copy(path);
   try {
-    return parse_problem(file.bytes);
+    return parse_problem(decode_text(unpacked(file), {}).bytes);
   } catch (const InputError& error) {
     reject("{}, {}", path.string(), error.what());
   }

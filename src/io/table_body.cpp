@@ -9,6 +9,8 @@
 
 #include "core/buffer.hpp"
 #include "core/parallel.hpp"
+#include "io/entries.hpp"
+#include "io/plain_lines.hpp"
 
 namespace planted {
 namespace {
@@ -24,47 +26,39 @@ struct TextPiece {
 };
 
 Index count_lines(std::string_view text) {
+  // Counting in bytes lets the compiler compare a whole vector of them at once.
+  constexpr std::size_t block = 240;
   Index lines = 1;
-  for (std::size_t at = 1; at < text.size(); ++at) {
-    const int after_return =
-        static_cast<int>(text[at - 1] == '\r') & static_cast<int>(text[at] != '\n');
-    lines += static_cast<int>(text[at - 1] == '\n') | after_return;
+  for (std::size_t start = 1; start < text.size(); start += block) {
+    const std::size_t end = std::min(text.size(), start + block);
+    std::uint8_t ends = 0;
+    for (std::size_t at = start; at < end; ++at) {
+      const int after_return =
+          static_cast<int>(text[at - 1] == '\r') & static_cast<int>(text[at] != '\n');
+      ends += static_cast<int>(text[at - 1] == '\n') | after_return;
+    }
+    lines += ends;
   }
   return lines;
-}
-
-/// A spreadsheet's last row often sums up the others, and would pass for a distant point.
-std::string_view without_totals(std::string_view text, char delimiter,
-                                std::vector<std::string>& remarks) {
-  const std::size_t start = text.find_last_of("\r\n", text.find_last_not_of("\r\n\t ,;\""));
-  if (start == std::string_view::npos) return text;
-  RecordReader reader(text.substr(start), delimiter);
-  const TextRecord* last = reader.next();
-  if (last == nullptr) return text;
-  const std::string_view name = trimmed((*last)[0].substr(0, (*last)[0].find(':')));
-  const bool sums_up = is_one_of(
-      name, {"total", "totals", "grand total", "sum", "summe", "gesamt", "mean", "average"});
-  if (!sums_up) return text;
-  // A word that other rows start with is a category.
-  const std::string_view opening =
-      text.substr(start, text.find(name, start) + name.size() + 1 - start);
-  if (text.starts_with(opening.substr(1)) || text.find(opening) < start) return text;
-  remarks.push_back("skipped the last row, " + cited(name));
-  return text.substr(0, start);
 }
 
 class BodyReader {
  public:
   BodyReader(const MappedFile& file, const TableLayout& layout, std::span<const Index> columns,
              NumberStyle style)
-      : file_(&file), layout_(&layout), columns_(columns), style_(style) {}
+      : file_(&file),
+        layout_(&layout),
+        columns_(columns),
+        style_(style),
+        plain_(layout, columns, style) {}
 
   /// Nothing if a cut fell inside quotes.
   [[nodiscard]] std::optional<TableBody> read(std::string_view text, std::size_t piece_size) const {
     std::vector<TextPiece> pieces = cut(text, piece_size);
     const Index width = std::ssize(columns_);
-    TableBody body{.values = allocate_buffer<double>(
-                       (pieces.back().lines_before + pieces.back().lines) * width)};
+    const Index lines = pieces.back().lines_before + pieces.back().lines;
+    check_array_fits({lines, width}, sizeof(double));
+    TableBody body{.values = allocate_buffer<double>(lines * width)};
     body.surveys.resize(width);
     const auto place = [&](Index row) { return body.values.get() + (row * width); };
     parallel_for(std::ssize(pieces), [&](Index index) {
@@ -109,27 +103,18 @@ class BodyReader {
     TableBody& body = piece.body;
     body.surveys.resize(columns_.size());
     RecordReader reader(piece.text, layout_->delimiter, layout_->rows[0].line + piece.lines_before);
-    while (const TextRecord* row = reader.next()) {
-      ++body.rows;
+    for (;; out += columns_.size(), ++body.rows) {
+      if (plain_.read(reader, body, out)) continue;
+      const TextRecord* row = reader.next();
+      if (row == nullptr) break;
       layout_->check_size(*row);
       if (layout_->names_rows) body.row_names.push_back(valid_utf8((*row)[0]));
-      for (std::size_t slot = 0; slot < columns_.size(); ++slot) {
-        *out++ = read_cell((*row)[columns_[slot]], row->line, body.surveys[slot]);
-      }
+      for (std::size_t slot = 0; slot < columns_.size(); ++slot)
+        out[slot] = body.surveys[slot].read((*row)[columns_[slot]], style_, row->line);
     }
     if (last) reader.require_closed();
     piece.unclosed = reader.unclosed();
     file_->release(piece.text);
-  }
-
-  double read_cell(std::string_view cell, Index line, ColumnSurvey& survey) const {
-    const auto value = parse_cell(cell, style_);
-    if (value && !std::isinf(*value)) {
-      if (survey.number_line == 0 && !std::isnan(*value)) survey.number_line = line;
-      return *value;
-    }
-    if (survey.word_line == 0) survey = {survey.number_line, line, std::string(cell)};
-    return std::numeric_limits<double>::quiet_NaN();
   }
 
   static void append(TableBody& body, TableBody next) {
@@ -147,9 +132,54 @@ class BodyReader {
   const TableLayout* layout_;
   std::span<const Index> columns_;
   NumberStyle style_;
+  PlainLines plain_;
 };
 
 }  // namespace
+
+double ColumnSurvey::read(std::string_view cell, NumberStyle style, Index line) {
+  const auto value = parse_cell(cell, style);
+  if (value && !std::isinf(*value)) {
+    if (number_line == 0 && !std::isnan(*value)) number_line = line;
+    return *value;
+  }
+  if (word_line == 0) *this = {number_line, line, std::string(cell)};
+  return std::numeric_limits<double>::quiet_NaN();
+}
+
+void ColumnSurvey::check(const std::string& mention, bool asked) const {
+  if (word_line == 0) return;
+  if (!asked && number_line == 0 && !resembles_number(word)) return;
+  const std::string cell = fmt::format("line {}, {}: {}", word_line, mention, cited(word));
+  const auto value = parse_cell(word);
+  require(!value || !std::isinf(*value), "{} is infinite; a cell must be finite or missing", cell);
+  require(!value,
+          "{} has another decimal mark than the rest, or separates thousands; correct it, or give "
+          "--decimal point or --decimal comma",
+          cell);
+  if (asked) reject("{} is not a number", cell);
+  reject("{} is not a number{}; correct it, or leave the column out with --ignore", cell,
+         number_line > word_line ? fmt::format(", though line {} has one", number_line) : "");
+}
+
+std::string_view without_totals(std::string_view text, char delimiter,
+                                std::vector<std::string>& remarks) {
+  const std::size_t start = text.find_last_of("\r\n", text.find_last_not_of("\r\n\t ,;\""));
+  if (start == std::string_view::npos) return text;
+  RecordReader reader(text.substr(start), delimiter);
+  const TextRecord* last = reader.next();
+  if (last == nullptr) return text;
+  const std::string_view name = trimmed((*last)[0].substr(0, (*last)[0].find(':')));
+  const bool sums_up = is_one_of(
+      name, {"total", "totals", "grand total", "sum", "summe", "gesamt", "mean", "average"});
+  if (!sums_up) return text;
+  // A word that other rows start with is a category.
+  const std::string_view opening =
+      text.substr(start, text.find(name, start) + name.size() + 1 - start);
+  if (text.starts_with(opening.substr(1)) || text.find(opening) < start) return text;
+  remarks.push_back("skipped the last row, " + cited(name));
+  return text.substr(0, start);
+}
 
 TableBody read_body(const MappedFile& text, const TableLayout& layout,
                     std::span<const Index> columns, NumberStyle style) {

@@ -11,6 +11,11 @@ struct ColumnSurvey {
   Index number_line = 0;  ///< Of the first finite number, or 0.
   Index word_line = 0;    ///< Of the first other cell, or 0.
   std::string word = {};
+
+  /// The cell's number, or NaN if it is missing or anything else.
+  double read(std::string_view cell, NumberStyle style, Index line);
+  /// Throws unless the column is wholly numbers, or wholly text that nobody asked for.
+  void check(const std::string& mention, bool asked) const;
 };
 
 /// Some columns of every row of data.
@@ -21,6 +26,10 @@ struct TableBody {
   std::vector<std::string> row_names = {};
   std::vector<std::string> remarks = {};
 };
+
+/// A spreadsheet's last row often sums up the others, and would pass for a distant point.
+std::string_view without_totals(std::string_view text, char delimiter,
+                                std::vector<std::string>& remarks);
 
 TableBody read_body(const MappedFile& text, const TableLayout& layout,
                     std::span<const Index> columns, NumberStyle style);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "io/table_head.hpp"
+#include "tensor/geometry.hpp"
 
 namespace planted {
 namespace {
@@ -85,6 +86,34 @@ bool has_blank_corner(const TableHead& head, Index place) {
          });
 }
 
+/// Whether the row's numbers step evenly, or run one way for longer than chance would have them, as
+/// times and wavelengths do. Beside the title of a column of categories, a short run is enough.
+bool runs_like_an_axis(const TableHead& head, const TextRecord& row, bool titled) {
+  std::vector<double> steps;
+  for (std::size_t at = 1; at < head.numeric.size(); ++at) {
+    steps.push_back(parse_cell(row[head.numeric[at]]).value_or(NAN) -
+                    parse_cell(row[head.numeric[at - 1]]).value_or(NAN));
+  }
+  if (steps.size() < 2 ||
+      !std::ranges::all_of(steps, [&](double step) { return step * steps[0] > 0; }))
+    return false;
+  const auto even = [&](double step) { return std::abs((step / steps[0]) - 1) < 1e-6; };
+  return titled || steps.size() >= 7 || (steps.size() >= 4 && std::ranges::all_of(steps, even));
+}
+
+/// Whether the row has a word of its own above a column whose other words repeat.
+bool titles_categories(const TableHead& head, Index place) {
+  const auto below = std::span(head.rows).subspan(place + 1);
+  for (Index column = 0; column < head.width; ++column) {
+    const std::string_view title = head.rows[place][column];
+    if (parse_cell(title)) continue;
+    std::set<std::string_view> words;
+    for (const TextRecord& row : below) words.insert(row[column]);
+    if (!words.contains(title) && 3 * words.size() <= below.size()) return true;
+  }
+  return false;
+}
+
 /// Whether the columns are named by numbers, as pandas does unasked. Throws if it cannot be told.
 bool is_numbered_header(const TableHead& head, Index place) {
   const auto whole_numbers = [&](const TextRecord& row) {
@@ -102,13 +131,18 @@ bool is_numbered_header(const TableHead& head, Index place) {
   const TextRecord& row = head.rows[place];
   const auto below = std::span(head.rows).subspan(place + 1);
   const std::vector<double> values = whole_numbers(row);
-  if (below.size() < 5 || !rises(values)) return false;
-  const bool consecutive = values.back() - values[0] + 1 == static_cast<double>(values.size());
-  const bool alone_whole = std::ranges::all_of(below, &std::vector<double>::empty, whole_numbers);
-  if (alone_whole && consecutive && values[0] == 0 && values.size() > 1) return true;
-  const bool alone_rises = values.size() > 2 && std::ranges::none_of(below, rises, whole_numbers);
-  const bool doubtful =
-      (alone_whole && (values.size() > 1 || values[0] == 0)) || (consecutive && alone_rises);
+  if (below.size() < 5) return false;
+  const auto runs = [&](const TextRecord& other) { return runs_like_an_axis(head, other, false); };
+  bool doubtful = runs_like_an_axis(head, row, titles_categories(head, place)) &&
+                  std::ranges::none_of(below, runs);
+  if (rises(values)) {
+    const bool consecutive = values.back() - values[0] + 1 == static_cast<double>(values.size());
+    const bool alone_whole = std::ranges::all_of(below, &std::vector<double>::empty, whole_numbers);
+    if (alone_whole && consecutive && values[0] == 0 && values.size() > 1) return true;
+    const bool alone_rises = values.size() > 2 && std::ranges::none_of(below, rises, whole_numbers);
+    doubtful |=
+        (alone_whole && (values.size() > 1 || values[0] == 0)) || (consecutive && alone_rises);
+  }
   require(!doubtful,
           "line {0} could be data, or numbers that name the columns; give --header {0} or --header "
           "none",
@@ -153,18 +187,25 @@ Index skip_titles(const TableHead& head, Index clean, bool asked) {
   return first;
 }
 
+/// A row that says "label", or else the first, unless its word comes again.
+HeaderPlace header_above_words(const TableHead& head) {
+  const Index last = std::max<Index>(0, head.rows.back().filled() - 1);
+  for (Index place = 0; place < std::ssize(head.rows); ++place) {
+    if (is_one_of(head.rows[place][last], {"label"})) return {place, place + 1};
+  }
+  const Index column = filled_width(head, 0) - 1;
+  const auto repeats_first = [&](const TextRecord& row) {
+    return row[column] == head.rows[0][column];
+  };
+  return std::ranges::count_if(head.rows, repeats_first) > 1 ? HeaderPlace() : HeaderPlace{0, 1};
+}
+
 HeaderPlace find_header(const TableHead& head, std::optional<Index> line) {
   if (line > 0) {
     require(head.rows[0].line == line, "the header is to be line {}, which is blank", *line);
     return {0, 1};
   }
-  if (head.numeric.empty()) {
-    const auto repeats_first = [&](const TextRecord& row) {
-      return row[head.width - 1] == head.rows[0][head.width - 1];
-    };
-    return line || std::ranges::count_if(head.rows, repeats_first) > 1 ? HeaderPlace()
-                                                                       : HeaderPlace{0, 1};
-  }
+  if (head.numeric.empty()) return line ? HeaderPlace() : header_above_words(head);
   const auto is_clean = [&](const TextRecord& row) {
     const CellCounts counts = head.count(row);
     return row.size() >= head.numeric.back() + 1 && row.filled() <= head.width &&
@@ -230,6 +271,22 @@ Index ColumnNames::find(const std::string& wanted) const {
          known.empty() ? "" : "or another name or ", count - 1);
 }
 
+ColumnChoice choose_columns(const ColumnNames& columns, const TableOptions& options) {
+  ColumnChoice choice;
+  if (options.columns.empty()) choice.used = every_index(columns.count);
+  for (const std::string& name : options.columns) {
+    const Index column = columns.find(name);
+    require(std::ranges::count(choice.used, column) == 0, "{} is chosen twice",
+            columns.mention(column));
+    choice.used.push_back(column);
+  }
+  for (const std::string& name : options.ignore) std::erase(choice.used, columns.find(name));
+  if (options.weights)
+    std::erase(choice.used, choice.weights.emplace(columns.find(*options.weights)));
+  require(!choice.used.empty(), "the options leave none of its {} columns", columns.count);
+  return choice;
+}
+
 void TableLayout::check_size(const TextRecord& row) const {
   if (row.size() == columns.count) return;
   require(row.size() >= least_cells && row.filled() <= columns.count,
@@ -269,7 +326,7 @@ TableLayout find_layout(std::string_view text, const TableOptions& options, Tabl
       layout.remarks.emplace_back("the header is not UTF-8 (see --encoding)");
   }
   for (Index row = 0; row < place.data; ++row) {
-    if (row == place.names) continue;
+    if (row == place.names.value_or(-1)) continue;
     layout.remarks.push_back(fmt::format(
         "skipped {} line{} above the data, from line {}", place.data - (place.names ? 1 : 0),
         place.data > (place.names ? 2 : 1) ? "s" : "", head.rows[row].line));

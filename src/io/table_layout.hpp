@@ -15,9 +15,21 @@ struct ColumnNames {
   [[nodiscard]] std::string name(Index column) const { return names.empty() ? "" : names[column]; }
   /// "column 3" or "column "height"".
   [[nodiscard]] std::string mention(Index column) const;
+  /// Its name, or else "column 3".
+  [[nodiscard]] std::string title(Index column) const {
+    return name(column).empty() ? mention(column) : name(column);
+  }
   /// By name, or else by position, or else by name in another letter case.
   [[nodiscard]] Index find(const std::string& wanted) const;
 };
+
+/// The positions that the options leave, and that of the weights.
+struct ColumnChoice {
+  std::vector<Index> used;
+  std::optional<Index> weights;
+};
+
+ColumnChoice choose_columns(const ColumnNames& columns, const TableOptions& options);
 
 struct TableLayout {
   char delimiter = ',';

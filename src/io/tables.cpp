@@ -6,34 +6,12 @@
 #include "core/buffer.hpp"
 #include "core/counting.hpp"
 #include "core/parallel.hpp"
-#include "io/npy.hpp"
+#include "io/source.hpp"
 #include "io/table_body.hpp"
 #include "tensor/geometry.hpp"
 
 namespace planted {
 namespace {
-
-/// The positions that the options leave, and that of the weights.
-struct ColumnChoice {
-  std::vector<Index> used;
-  std::optional<Index> weights;
-};
-
-ColumnChoice choose_columns(const ColumnNames& columns, const TableOptions& options) {
-  ColumnChoice choice;
-  if (options.columns.empty()) choice.used = every_index(columns.count);
-  for (const std::string& name : options.columns) {
-    const Index column = columns.find(name);
-    require(std::ranges::count(choice.used, column) == 0, "{} is chosen twice",
-            columns.mention(column));
-    choice.used.push_back(column);
-  }
-  for (const std::string& name : options.ignore) std::erase(choice.used, columns.find(name));
-  if (options.weights)
-    std::erase(choice.used, choice.weights.emplace(columns.find(*options.weights)));
-  require(!choice.used.empty(), "the options leave none of its {} columns", columns.count);
-  return choice;
-}
 
 template <class Entry>
 void reject_infinities(const Entry* entries, const Geometry& geometry,
@@ -79,25 +57,6 @@ DataTable array_columns(const Tensor& array, const Entry* entries, const ColumnC
   return table;
 }
 
-/// Throws unless the column is wholly numbers, or wholly text that nobody asked for.
-void check_column(const ColumnSurvey& survey, const std::string& mention, bool asked) {
-  if (survey.word_line == 0) return;
-  if (!asked && survey.number_line == 0 && !resembles_number(survey.word)) return;
-  const std::string cell =
-      fmt::format("line {}, {}: {}", survey.word_line, mention, cited(survey.word));
-  const auto value = parse_cell(survey.word);
-  require(!value || !std::isinf(*value), "{} is infinite; a cell must be finite or missing", cell);
-  require(!value,
-          "{} has another decimal mark than the rest, or separates thousands; correct it, or give "
-          "--decimal point or --decimal comma",
-          cell);
-  if (asked) reject("{} is not a number", cell);
-  reject("{} is not a number{}; correct it, or leave the column out with --ignore", cell,
-         survey.number_line > survey.word_line
-             ? fmt::format(", though line {} has one", survey.number_line)
-             : "");
-}
-
 /// Whether value(row) counts up by one from 0 or 1.
 template <class Value>
 bool counts_rows(Index rows, const Value& value) {
@@ -106,16 +65,6 @@ bool counts_rows(Index rows, const Value& value) {
     if (value(row) != first + static_cast<double>(row)) return false;
   }
   return first == 0 || first == 1;
-}
-
-bool is_index_name(const std::string& name) {
-  std::string word = lower_case(name);
-  std::erase_if(word, [](char letter) { return letter == '.' || letter == ':' || letter == '#'; });
-  word.erase(0, word.find_last_of("_ ") + 1);
-  return name.starts_with("Unnamed: ") || name == "...1" || name.ends_with("ID") ||
-         name.ends_with("Id") ||
-         is_one_of(word, {"", "id", "idx", "index", "row", "rowid", "no", "nr", "num", "number",
-                          "n°", "№", "obs", "observation", "case", "record", "sample", "subject"});
 }
 
 /// Days and doses also count up by one, so only its name can condemn such a column.
@@ -150,10 +99,7 @@ DataTable text_columns(const MappedFile& text, const TableOptions& options) {
   const ColumnNames& columns = layout.columns;
   ColumnChoice choice = choose_columns(columns, options);
   DataTable table;
-  const auto set_aside = [&](Index column) {
-    table.set_aside.push_back(columns.name(column).empty() ? columns.mention(column)
-                                                           : columns.name(column));
-  };
+  const auto set_aside = [&](Index column) { table.set_aside.push_back(columns.title(column)); };
   const bool has_first = std::ranges::count(choice.used, 0) > 0;
   layout.names_rows &= asked != has_first && choice.weights != 0;
   if (layout.names_rows && std::erase(choice.used, 0) > 0) set_aside(0);
@@ -165,7 +111,7 @@ DataTable text_columns(const MappedFile& text, const TableOptions& options) {
   std::vector<Index> slots;
   for (Index slot = 0; slot < std::ssize(choice.used); ++slot) {
     const Index column = wanted[slot];
-    check_column(body.surveys[slot], columns.mention(column), asked);
+    body.surveys[slot].check(columns.mention(column), asked);
     const bool vouched = asked || (column == 0 && options.row_names);
     if (asked || (body.surveys[slot].number_line > 0 &&
                   (vouched || !is_running_number(body, slot, columns, column)))) {
@@ -180,7 +126,7 @@ DataTable text_columns(const MappedFile& text, const TableOptions& options) {
           "no column holds numbers: line {} starts {}; see --delimiter and --encoding",
           layout.rows[0].line, cited(layout.rows[0][0]));
   if (choice.weights) {
-    check_column(body.surveys.back(), columns.mention(*choice.weights), true);
+    body.surveys.back().check(columns.mention(*choice.weights), true);
     for (Index row = 1; row <= body.rows; ++row)
       table.weights.push_back(body.values.get()[(row * wanted.size()) - 1]);
   }
@@ -222,17 +168,20 @@ void keep_places(std::vector<Value>& values, std::span<const Index> places) {
 
 }  // namespace
 
-DataTable read_table(const std::filesystem::path& path, const TableOptions& options) {
-  const auto parse = [&](const MappedFile& file) {
-    if (!is_npy(file)) return text_columns(decode_text(file, options.encoding), options);
-    const Tensor array = npy_table(file);
-    const ColumnChoice choice = choose_columns({array.view.shape[1]}, options);
-    return std::visit([&](const auto* entries) { return array_columns(array, entries, choice); },
-                      array.view.data);
-  };
-  DataTable table;
-  with_threads(options.threads, [&] { table = naming_file(path, map_or_copy(path), parse); });
+DataTable table_of(const InputSource& source, const TableOptions& options) {
+  if (const auto* text = std::get_if<MappedFile>(&source)) return text_columns(*text, options);
+  const auto& stored = std::get<RecoverInput>(source);
+  const Tensor array = as_matrix(stored);
+  const ColumnChoice choice = choose_columns({array.view.shape[1]}, options);
+  DataTable table = std::visit(
+      [&](const auto* entries) { return array_columns(array, entries, choice); }, array.view.data);
+  table.remarks = stored.remarks;
   return table;
+}
+
+DataTable read_table(const std::filesystem::path& path, const TableOptions& options) {
+  return read_source(path, options,
+                     [&](const InputSource& source) { return table_of(source, options); });
 }
 
 DataTable read_covariance(const std::filesystem::path& path, const TableOptions& options) {

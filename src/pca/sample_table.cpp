@@ -94,6 +94,7 @@ SampleTable::SampleTable(Rows rows, Monitor& monitor)
   require(rows_.count() >= 2, "the table has one row; a covariance needs two samples or more");
   const ColumnSummary summary = summarise_columns(rows_, monitor);
   missing_ = static_cast<Index>(summary.missing.sum());
+  require(missing_ < rows_.count() * rows_.width(), "every cell is missing");
   for (Index column = 0; column < rows_.width(); ++column) {
     const double least = summary.least[column];
     const double most = summary.most[column];

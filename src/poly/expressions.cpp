@@ -5,6 +5,7 @@
 #include "core/require.hpp"
 #include "poly/checks.hpp"
 #include "poly/terms.hpp"
+#include "poly/work.hpp"
 
 namespace planted {
 namespace {
@@ -13,6 +14,14 @@ using Kind = Token::Kind;
 using Rows = std::vector<std::vector<Polynomial>>;
 
 constexpr int most_nesting = 200;
+
+// In products of small terms: about a minute, beyond what grows in step with the text.
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+constexpr double most_expansion_work = 2e4;
+#else
+constexpr double most_expansion_work = 1e8;
+#endif
+constexpr double expansion_work_per_token = 100;
 
 /// larger - smaller, where a lone 0 stands for a matrix of zeros.
 Constraint difference(const Rows& larger, const Rows& smaller, Relation relation) {
@@ -78,9 +87,25 @@ bool ExpressionReader::continues_with(std::initializer_list<std::string_view> sy
   return true;
 }
 
+void ExpressionReader::spend(const Token& token, double work) {
+  spent_ += work;
+  const double most = most_expansion_work + (expansion_work_per_token * tokens_.size());
+  if (spent_ <= most) return;
+  reject_at(token, fmt::format("this is too large to expand: it takes about {:.2g} products of "
+                               "terms, and the most is {:.2g}",
+                               spent_, most));
+}
+
+Polynomial ExpressionReader::multiply(const Token& token, const Polynomial& left,
+                                      const Polynomial& right) {
+  spend(token, product_work(left, right));
+  return located(token, [&] { return token.text == "/" ? left / right : left * right; });
+}
+
 Polynomial ExpressionReader::polynomial(bool wraps) {
   std::vector<Polynomial> parts{product()};
   while (continues_with({"+", "-"}, wraps)) parts.push_back(product());
+  spend(next(), sum_work(parts));
   return sum(parts);
 }
 
@@ -98,10 +123,12 @@ Polynomial ExpressionReader::product() {
       gathered = times(gathered, terms[0].monomial);
       continue;
     }
-    value =
-        located(operation, [&] { return operation.text == "*" ? value * factor : value / factor; });
+    value = multiply(operation, value, factor);
   }
-  if (!gathered.empty()) value = located(start, [&] { return value * polynomial_of(1, gathered); });
+  if (!gathered.empty()) {
+    spend(start, sum_work({value}));
+    value = located(start, [&] { return value * polynomial_of(1, gathered); });
+  }
   if (next().kind == Kind::name || next().kind == Kind::number || next().text == "(") {
     if (!is_word(next().text, "subject")) expected("an operator (a product is written 2*x*y)");
   }
@@ -118,10 +145,12 @@ Polynomial ExpressionReader::power() {
     if (place.text == "-") reject_at(place, "a power cannot be negative");
     const Polynomial exponent = operand();
     const mpq_class count = coefficient_of(exponent);
-    value = located(place, [&] {
-      require(exponent.degree() == 0 && count.get_den() == 1, "a power must be a whole number");
-      return pow(value, abs(count) > most_degree ? -1 : static_cast<int>(count.get_d()));
-    });
+    if (exponent.degree() != 0 || count.get_den() != 1)
+      reject_at(place, "a power must be a whole number");
+    const int times = abs(count) > most_degree ? -1 : static_cast<int>(count.get_d());
+    located(place, [&] { check_power(value, times); });
+    spend(place, power_work(value, times));
+    value = located(place, [&] { return pow(value, times); });
     if (next().text == "^") reject_at(next(), "a power of a power needs brackets");
   }
   return negative ? -value : value;
@@ -163,8 +192,7 @@ Rows ExpressionReader::matrix(bool wraps) {
     const std::vector<Polynomial> entries = list("(", ")");
     for (const Polynomial& left : entries) {
       auto& row = rows.emplace_back();
-      for (const Polynomial& right : entries)
-        row.push_back(located(start, [&] { return left * right; }));
+      for (const Polynomial& right : entries) row.push_back(multiply(start, left, right));
     }
     return rows;
   }

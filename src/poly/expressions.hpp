@@ -38,6 +38,9 @@ class ExpressionReader {
  private:
   [[nodiscard]] bool continues_with(std::initializer_list<std::string_view> symbols, bool wraps);
   std::vector<Polynomial> list(std::string_view open, std::string_view close);
+  /// Counts work that is about to be done, and rejects the token if the text asks for too much.
+  void spend(const Token& token, double work);
+  Polynomial multiply(const Token& token, const Polynomial& left, const Polynomial& right);
   Polynomial product();
   Polynomial power();
   Polynomial operand();
@@ -45,6 +48,7 @@ class ExpressionReader {
   std::vector<Token> tokens_;
   std::size_t at_ = 0;
   int depth_ = 0;
+  double spent_ = 0;
   std::unordered_map<std::string_view, Polynomial> names_;
 };
 

@@ -5,6 +5,7 @@
 
 #include "core/require.hpp"
 #include "poly/terms.hpp"
+#include "poly/work.hpp"
 
 namespace planted {
 namespace {
@@ -12,16 +13,6 @@ namespace {
 // A product past these would run for minutes, or fill memory, and no relaxation could hold it.
 constexpr double most_term_products = 1e8;
 constexpr std::size_t most_terms = 10'000'000;
-constexpr std::size_t most_power_bits = 1'000'000;
-
-std::size_t coefficient_bits(const Polynomial& polynomial) {
-  std::size_t most = 0;
-  for (const Term& term : polynomial.terms()) {
-    most = std::max(most, mpz_sizeinbase(term.coefficient.get_num_mpz_t(), 2) +
-                              mpz_sizeinbase(term.coefficient.get_den_mpz_t(), 2));
-  }
-  return most;
-}
 
 /// Multiplying by one term keeps the order.
 Polynomial times_term(const Polynomial& polynomial, const Term& factor) {
@@ -147,8 +138,7 @@ Polynomial operator/(const Polynomial& dividend, const Polynomial& divisor) {
 }
 
 Polynomial pow(const Polynomial& base, int exponent) {
-  require(exponent >= 0 && exponent <= most_degree, "a power must be from 0 to {}", most_degree);
-  require(coefficient_bits(base) * exponent <= most_power_bits, "this power is too large");
+  check_power(base, exponent);
   if (exponent == 0) return 1;
   Polynomial power = base;
   for (int taken = 1; taken < exponent; ++taken) power = power * base;

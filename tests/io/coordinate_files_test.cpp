@@ -45,6 +45,11 @@ TEST(CoordinateFiles, ReadEveryDialectOfEdges) {
   const auto named = input_from("a.csv", "source,target,weight\nAnn Lee,Bo,0.5\nBo,Cy,2\n");
   EXPECT_THAT(named.node_names, ElementsAre("Ann Lee", "Bo", "Cy"));
   EXPECT_THAT(std::get<Hypergraph>(named.data).weights, ElementsAre(0.5, 2));
+  const auto typed =
+      input_from("a.csv", "sep=;\nReport\n\nfrom;to;weight\nAnn;Bo;0,5\nbo;Cy;2\nTotal;;2,5\n");
+  EXPECT_THAT(std::get<Hypergraph>(typed.data).weights, ElementsAre(0.5, 2));
+  EXPECT_THAT(typed.remarks.back(), HasSubstr(R"("Bo" and "bo")"));
+  EXPECT_THAT(input_from("a.txt", "a b\nfrom to\nu v w\n").node_names, ::testing::SizeIs(7));
   EXPECT_THAT(input_from("a.txt", "99999999999999999999 5").node_names,
               ElementsAre("99999999999999999999", "5"));
 }
@@ -55,12 +60,12 @@ TEST(CoordinateFiles, SayWhatIsWrong) {
            {"a.tns", "1 1.5 1\n", "whole number"},
            {"a.tns", "sptensor\n2\n2 2\n9999999999\n1 1 1\n", "declares 9999999999 entries"},
            {"a.tns", "tensor\n2\n99999999 99999999\n1\n", "has 1 entries"},
-           {"a.csv", "0.5,1.25\n2,3\n", "line 1 has \"0.5\""},
-           {"a.csv", "0,1,1\n1,0,1\n1,1,0\n", "table of numbers"},
-           {"a.csv", "age,height\n31,180\n45,172\n", "line 1 has \"age\""},
-           {"a.csv", "i,j,k,value\n1,2,3,4\n", "column of values"},
-           {"a.csv", "count,nodes\n", "no edges"},
-           {"a.dat", "1 2\n", "not a .npy file"}}) {
+           {"a.edges", "0.5,1.25\n2,3\n", "line 1 has \"0.5\""},
+           {"a.csv", "0,1,1\n1,0,1\n1,1,0\n1,1,0\n", "table of numbers"},
+           {"a.edges", "age,height\n31,180\n45,172\n", "line 1 has \"age\""},
+           {"a.edges", "i,j,k,value\n1,2,3,4\n", "column of values"},
+           {"a.csv", "height,width\n", "no rows of data"},
+           {"a.csv", "count,nodes\n", "no edges"}}) {
     const auto read = [&, file = name, bytes = text] { (void)input_from(file, bytes); };
     EXPECT_THAT(read, ThrowsMessage<InputError>(HasSubstr(words))) << text;
   }

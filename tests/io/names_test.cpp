@@ -51,6 +51,7 @@ TEST(Names, AFileThatDoesNotFitIsRefused) {
   for (const auto& test : std::vector<std::pair<NameFiles, std::string>>{
            {{{"n.txt", "a\n"}}, "no unnamed mode of the 3 x 2 array"},
            {{{"n.csv", "a,x\nb,y\nc,z\n"}}, "3 entries for mode 1, whose size is 2"},
+           {{{"n.csv", "a,x,p\nb,y,\nc,,\n"}}, "3 columns, but the array has 2 modes"},
            {{{"n.csv", "gene\nu\nv\n"}}, "another if the first is a title"},
            {{{"n.json", "[[1], [2], [3]]"}}, "names for 3 modes"},
            {{{"n.json", "[[1, 2, [3]], []]"}}, "where text is needed"},

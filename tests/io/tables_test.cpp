@@ -8,6 +8,7 @@
 
 #include "core/parallel.hpp"
 #include "support/arrays.hpp"
+#include "support/npy_bytes.hpp"
 #include "support/scratch.hpp"
 
 namespace planted::testing {
@@ -41,15 +42,6 @@ LabelList labels_from(std::string_view bytes, const std::optional<std::string>& 
 std::string numbered_rows(std::string header, std::string_view pattern, int rows) {
   for (int row = 1; row <= rows; ++row) header += fmt::format(fmt::runtime(pattern), row);
   return header;
-}
-
-template <class Entry>
-std::string npy_bytes(std::string_view type, std::string_view shape,
-                      const std::vector<Entry>& entries, std::string_view fortran = "False") {
-  const std::string header =
-      fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}", type, fortran, shape);
-  return std::string("\x93NUMPY\x01\x00\x76\x00", 10) + fmt::format("{:117}\n", header) +
-         std::string(reinterpret_cast<const char*>(entries.data()), entries.size() * sizeof(Entry));
 }
 
 TEST(Tables, EveryWayOfSavingGivesTheSameNumbers) {
@@ -93,6 +85,10 @@ TEST(Tables, NumbersNameColumnsOnlyWhereThatIsPlain) {
   EXPECT_THAT(table_from(numbered_rows("0,1\n", "{0}.5,2.{0}\n", 9)).names, ElementsAre("0", "1"));
   EXPECT_THAT(table_from(",0,1\n0,5,6\n1,7,8\n").names, ElementsAre("0", "1"));
   EXPECT_THAT(cells_of(table_from(",0\n4,5\n2,7\n")), ElementsAre(5, 7));
+  for (const char* axis : {"400.5,401,401.5,402,402.5\n", "id,9.5,9,8.5,8,7.5\n"}) {
+    const char* row = *axis == 'i' ? "s{0},1.5,0.{0},3,2,1\n" : "1.5,0.{0},3,2,1\n";
+    EXPECT_THAT(table_fault(numbered_rows(axis, row, 9)), HasSubstr("--header 1"));
+  }
   const std::string years = numbered_rows("land,2019,2020\n", "n{0},{0}.5,2.{0}\n", 9);
   EXPECT_THAT(table_fault(years), HasSubstr("--header 1"));
   EXPECT_EQ(table_from(years, {.header = 1}).values.view.shape, (Shape{9, 2}));
@@ -184,7 +180,8 @@ TEST(Labels, AreNumberedInOrderWhateverTheirForm) {
            "label\n10\n2\n-1\n10\n", "2.0\n1.0\nNaN\n2.0\n", "b\na\nNA\nb\n",
            "kind\nb\na\n\"\"\nb\n", "group 2\ngroup 1\n-1\ngroup 2\n", "noise\n1\n-1\nnoise\n",
            ",0\n0,5\n1,3\n2,-1\n3,5\n", "\"x\"\n\"1\" 2\n\"2\" 1\n\"3\" NA\n\"4\" 2\n",
-           "x;Label\n1,5;b\n2,5;a\n3;\n4;b\n", "name,cluster\nw,b\nx,a\ny,\nz,b\n",
+           "x;Label\n1,5;b\n2,5;a\n3;\n4;b\n", "kind,\nb,\na,\nNA,\nb,\n",
+           "Ferns\n\nlabel\nb\na\nNA\nb\n", "name,cluster\nw,b\nx,a\ny,\nz,b\n",
            npy_bytes<std::int64_t>("<i8", "(4,)", {7, 3, -1, 7})}) {
     EXPECT_THAT(labels_from(text).labels, ElementsAre(1, 0, -1, 1)) << text;
   }

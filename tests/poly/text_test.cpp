@@ -106,6 +106,7 @@ TEST(ProblemText, FaultsHaveALineAndAColumn) {
       {"variables x\nminimize x^0.5", "line 2, column 12: a power must be a whole number"},
       {"variables x\nminimize x^99999999999999999999",
        "line 2, column 12: a power must be from 0 to 1000"},
+      {"variables x y z w\nminimize (x + y + z + w)^1000", "too large to expand"},
       {"variables x\nminimize (9^999)^999", "line 2, column 18: this power is too large"},
       {"variables x\nsubject to\nx <= 1,5*x >= 0", "line 3, column 6: a decimal needs a point"},
       {"variables x\nminimize x\nmaximize x", "line 3, column 1: a problem has only one objective"},

@@ -1,0 +1,45 @@
+#include "input_options.hpp"
+
+#include "planted/error.hpp"
+#include "table_options.hpp"
+
+namespace planted::cli {
+
+void add_input(CLI::App& command, std::string& file, InputOptions& options) {
+  command
+      .add_option("FILE", file,
+                  "An array (.npy, .npz, .mat, .mtx, .tns), a wide or long table, or an edge list")
+      ->required();
+  add_layout_word(command, "--as", options.form,
+                  {{"matrix", TextForm::matrix},
+                   {"long", TextForm::long_table},
+                   {"coordinates", TextForm::coordinates},
+                   {"edges", TextForm::edges}},
+                  "matrix|long|coordinates|edges", "What a text's rows are (default: found)");
+  add_table_options(command, options.table);
+}
+
+RecoverInput read_input(const std::string& file, InputOptions options, const Control& control) {
+  options.table.threads = control.threads;
+  RecoverInput input = read_recover_input(file, options);
+  if (!input.set_aside.empty())
+    input.remarks.push_back("set aside " + first_few_names(input.set_aside));
+  return input;
+}
+
+std::vector<ModeNames> names_of_input(const RecoverInput& input,
+                                      const std::vector<std::string>& files) {
+  std::vector<ModeNames> own = input.names();
+  if (files.empty()) return own;
+  if (!input.node_names.empty())
+    throw InputError("the edge list names its own nodes, so --names has no use");
+  std::vector<ModeNames> given =
+      read_names(std::vector<std::filesystem::path>(files.begin(), files.end()), input.shape());
+  for (std::size_t mode = 0; mode < own.size(); ++mode) {
+    if (given[mode].mode.empty()) given[mode].mode = own[mode].mode;
+    if (given[mode].indices.empty()) given[mode].indices = own[mode].indices;
+  }
+  return given;
+}
+
+}  // namespace planted::cli
