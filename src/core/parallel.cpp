@@ -24,7 +24,9 @@ void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& t
     task(0);
     return;
   }
-  tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::int64_t{0}, count, task); });
+  // Otherwise an exception in an enclosing loop would make this one return with tasks left undone.
+  tbb::task_group_context own(tbb::task_group_context::isolated);
+  tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::int64_t{0}, count, task, own); });
 }
 
 void parallel_ranges(std::int64_t count, std::int64_t grain,
