@@ -3,6 +3,7 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace planted {
@@ -31,9 +32,14 @@ inline bool PlainLines::ends_cell(const char* at, const char* end) const {
 
 [[gnu::flatten]] inline const char* PlainLines::take_number(const char* at, const char* end,
                                                             double& value) const {
+  // The library branches on the sign, which the processor cannot predict.
+  const auto negative = static_cast<std::uint64_t>(at < end && *at == '-');
+  at += negative;
   const auto [after, error] = fast_float::from_chars_advanced(
       at, end, value, fast_float::parse_options(fast_float::general, style_.decimal));
-  const bool fills = error == std::errc() && ends_cell(after, end) && after[-1] != ',';
+  const bool fills =
+      error == std::errc() && *at != '-' && ends_cell(after, end) && after[-1] != ',';
+  value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) | (negative << 63U));
   return fills && std::isfinite(value) ? after : nullptr;
 }
 

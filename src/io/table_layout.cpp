@@ -13,8 +13,10 @@ namespace {
 
 /// Places among a head's rows.
 struct HeaderPlace {
-  std::optional<Index> names;
+  Index names = -1;
   Index data = 0;
+
+  [[nodiscard]] bool has_names() const { return names >= 0; }
 };
 
 bool holds_number(std::string_view cell) {
@@ -213,7 +215,7 @@ HeaderPlace find_header(const TableHead& head, std::optional<Index> line) {
   };
   const Index clean =
       std::find_if(head.rows.begin(), head.rows.end() - 1, is_clean) - head.rows.begin();
-  if (line) return {{}, skip_titles(head, clean, true)};
+  if (line) return {.data = skip_titles(head, clean, true)};
   for (Index place = clean - 1; place >= 0; --place) {
     if (could_be_header(head, place)) return choose_header(head, place);
   }
@@ -221,7 +223,7 @@ HeaderPlace find_header(const TableHead& head, std::optional<Index> line) {
     if (has_blank_corner(head, place)) return {place, place + 1};
   }
   if (is_numbered_header(head, clean)) return {clean, clean + 1};
-  return {{}, skip_titles(head, clean, false)};
+  return {.data = skip_titles(head, clean, false)};
 }
 
 bool first_column_names_rows(const TableLayout& layout, bool short_header) {
@@ -311,8 +313,8 @@ TableLayout find_layout(std::string_view text, const TableOptions& options, Tabl
                      .least_cells = filled_width(head, place.data),
                      .rows = {head.rows.begin() + place.data, head.rows.end()}};
   bool short_header = false;
-  if (place.names) {
-    const TextRecord& header = head.rows[*place.names];
+  if (place.has_names()) {
+    const TextRecord& header = head.rows[place.names];
     auto& names = layout.columns.names = header_cells(head, header);
     short_header = header.filled() + 1 == layout.least_cells && header.size() < head.width;
     if (short_header) names.insert(names.begin(), "");
@@ -326,10 +328,10 @@ TableLayout find_layout(std::string_view text, const TableOptions& options, Tabl
       layout.remarks.emplace_back("the header is not UTF-8 (see --encoding)");
   }
   for (Index row = 0; row < place.data; ++row) {
-    if (row == place.names.value_or(-1)) continue;
+    if (row == place.names) continue;
     layout.remarks.push_back(fmt::format(
-        "skipped {} line{} above the data, from line {}", place.data - (place.names ? 1 : 0),
-        place.data > (place.names ? 2 : 1) ? "s" : "", head.rows[row].line));
+        "skipped {} line{} above the data, from line {}", place.data - (place.has_names() ? 1 : 0),
+        place.data > (place.has_names() ? 2 : 1) ? "s" : "", head.rows[row].line));
     break;
   }
   layout.names_rows =

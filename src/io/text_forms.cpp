@@ -57,7 +57,10 @@ class TextReader {
       if (reading.array) return std::move(*reading.array);
       if (!reading.doubt.empty()) return doubted(reading.doubt);
     } catch (const InputError& fault) {
-      if (!could_list_nodes || !found->columns.names.empty()) throw;
+      const auto ragged = [&](const TextRecord& row) { return row.size() != found->columns.count; };
+      if (!could_list_nodes ||
+          !(found->columns.names.empty() || std::ranges::any_of(found->rows, ragged)))
+        throw;
       return edges_or(fault);
     }
     if (could_list_nodes) return edges_or_matrix(*found);
@@ -140,20 +143,27 @@ class TextReader {
 
   /// For text whose cells are all words or whole numbers.
   [[nodiscard]] RecoverInput edges_or_matrix(const TableLayout& layout) const {
+    // A comment above edges can pass for a header.
+    const bool headed = !layout.columns.names.empty() && text_->bytes.find_first_of("#%") != 0;
+    if (!headed && doubts_ == Doubts::refuse && layout.least_cells > 1) {
+      try {
+        return edges();
+      } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it is reported below.
+      }
+    }
     std::optional<RecoverInput> table;
     try {
       table = matrix();
     } catch (const InputError& fault) {
       return edges_or(fault);
     }
-    const bool headed = !layout.columns.names.empty();
-    const Shape shape = std::get<Tensor>(table->data).view.shape;
+    const Shape shape = table->shape();
+    const bool bare = table->set_aside.empty();
+    if (bare && shape[1] == 1) return std::move(*table);
     if (headed && (shape[1] > 1 || layout.least_cells <= 4)) {
-      const bool bare = table->set_aside.empty() && shape[1] > 1;
       if (!bare || shape[1] > max_order + 1 || shape[0] <= shape[1]) return std::move(*table);
       return doubted("its whole numbers could be a matrix, or edges under an unknown header");
     }
-    if (shape[1] == 1 && table->set_aside.empty()) return std::move(*table);
     try {
       RecoverInput listed = edges();
       if (doubts_ == Doubts::refuse || shape[1] == 1) return listed;

@@ -23,14 +23,23 @@ std::string input_fault(std::string_view bytes, const InputOptions& options = {}
   return rejection([&] { (void)input_in(bytes, options); });
 }
 
-Array dense_in(const RecoverInput& input) {
-  return Array::copy_of(std::get<Tensor>(input.data).view);
+Array in_c_order(const TensorView& view) {
+  Array array = Array::copy_of(view);
+  if (view.layout == Layout::c) return array;
+  const Array reversed{{view.shape.rbegin(), view.shape.rend()}, array.entries};
+  for (Index at = 0; at < std::ssize(array.entries); ++at) {
+    const Shape cell = array.cell(at);
+    array.entries[at] = reversed.entries[reversed.offset(Shape(cell.rbegin(), cell.rend()))];
+  }
+  return array;
 }
+
+Array dense_in(const RecoverInput& input) { return in_c_order(std::get<Tensor>(input.data).view); }
 
 std::vector<double> matrix_in(std::string_view bytes,
                               const std::optional<std::string>& variable = {}) {
   const DataTable table = read_table(Scratch().write("input", bytes), {.variable = variable});
-  return Array::copy_of(table.values.view).entries;
+  return in_c_order(table.values.view).entries;
 }
 
 TEST(Inputs, HalvesAndLargeIntegersAreExact) {
@@ -56,12 +65,13 @@ TEST(Inputs, ArchivesGiveTheArrayThatIsNamed) {
     EXPECT_THAT(input_fault(bytes),
                 HasSubstr(R"(--variable: "cube" (2 x 3 x 4), "matrix" (2 x 3))"));
     EXPECT_THAT(input_fault(bytes, {.table = {.variable = "note"}}), HasSubstr("no array of real"));
-    for (std::size_t size = 130; size < bytes.size(); size += 97) {
+    for (std::size_t size = 140; size < bytes.size(); size += 97) {
       EXPECT_THAT(input_fault(bytes.substr(0, size), {.table = {.variable = "cube"}}),
                   HasSubstr("truncated"))
           << name << size;
     }
   }
+  EXPECT_THAT(input_fault(contents(fixture("overstated.npz"))), HasSubstr("a 50000 x 50000 array"));
   std::string flipped = contents(fixture("arrays_v5.mat"));
   flipped.back() ^= 1;
   EXPECT_THAT(input_fault(flipped, {.table = {.variable = "study.matrix"}}), HasSubstr("damaged"));
@@ -119,6 +129,8 @@ TEST(Inputs, TextIsToldApartOrRefused) {
            {"who,sex,site,x\na,m,p,1.5\nb,f,p,2.5\nc,m,p,3.5\nd,m,q,1\ne,m,q,2\n", "table"},
            {"1,2,7\n2,4,5\n", "edge-list"},
            {"ann bo\nbo cy\n", "edge-list"},
+           {"a b\nb c d\n7 x\n", "edge-list"},
+           {"# Nodes: 9\n# FromNodeId\tToNodeId\n0\t1\n0\t2\n1\t8\n2\t5\n", "edge-list"},
            {"source,target,weight\na,x,1\na,y,2\nb,x,3\nb,y,4\n", "edge-list"},
            {"i,j,value\n1,1,5\n1,2,6\n2,1,7\n2,2,8\n", "long-table"},
            {"a,x,1\na,y,2\nb,x,3\nb,y,4\n", "long-table"},

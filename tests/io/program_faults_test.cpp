@@ -23,13 +23,14 @@ class FilesProgram : public Shell {
               0);
   }
 
-  /// Without the times.
+  /// Without the times, and the positions in the file, which a column of names moves.
   [[nodiscard]] nlohmann::json result_of(const std::string& command) const {
     const Ran ran = shell(command + " --json");
     EXPECT_EQ(ran.status, 0) << command << ran.error;
-    nlohmann::json document = nlohmann::json::parse(ran.out);
-    document.erase("seconds");
-    return document;
+    return nlohmann::json::parse(ran.out, [](int /*depth*/, auto event, const auto& parsed) {
+      return event != nlohmann::json::parse_event_t::key ||
+             (parsed != "seconds" && parsed != "positions");
+    });
   }
 
   /// Writes data.csv, in which each number of the clean table is this awk expression of $i.
@@ -51,11 +52,7 @@ TEST_F(FilesProgram, SavedAndTypedTablesGiveTheSameResults) {
           R"(awk '{ print (NR > 1 ? "\"" NR - 1 "\"," : "") $0 }')",
           R"(awk '{ print (NR > 1 ? "образец " NR : "name") "," $0 }')", "gzip",
           "{ dd bs=500 count=1 status=none | gzip; gzip; }"}) {
-      nlohmann::json changed = result_of(fmt::format("({}) <clean.csv | {}", change, command));
-      // A column of names moves the others.
-      nlohmann::json expected = clean;
-      for (nlohmann::json* document : {&changed, &expected}) document->erase("positions");
-      EXPECT_EQ(changed, expected) << change;
+      EXPECT_EQ(result_of(fmt::format("({}) <clean.csv | {}", change, command)), clean) << change;
     }
   }
 }

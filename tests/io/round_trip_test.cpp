@@ -69,7 +69,8 @@ class RoundTrip : public ::testing::Test {
         read_npy(saved("a.npy", npy_bytes(type, fmt::format("({})", fmt::join(array.shape, ", ")),
                                           bytes, layout == Layout::c ? "False" : "True")));
     EXPECT_EQ(back.view.shape, array.shape) << type;
-    EXPECT_EQ(Array::copy_of(back.view).entries, array.entries) << type;
+    EXPECT_EQ(back.view.layout, layout) << type;
+    EXPECT_EQ(Array::copy_of(back.view).entries, Array::copy_of(laid_out.view).entries) << type;
   }
 
   std::string random_polynomial() {

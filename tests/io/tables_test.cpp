@@ -129,6 +129,7 @@ TEST(Tables, FaultsAndDoubtsAreNamed) {
            {"x\noops\n3\n5\n", "line 2, column \"x\""},
            {"1,oops\n3,4\n5,6\n", "line 1, column 1"},
            {"x,y\n1,2\n3,-inf\n", "infinite"},
+           {"x,y\n1,2\n3,--4\n", "\"--4\" is not a number"},
            {"x,y\n1,2\n3,1e999\n", "infinite"},
            {"x,y\n1,$2\n3,$4\n", "\"$2\" is not a number"},
            {"x,y\n1,2\n3\n5,6\n7,8\n", "line 3, which starts \"3\", has 1 cells"},
