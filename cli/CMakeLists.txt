@@ -5,6 +5,7 @@ add_executable(planted_cli
   cluster_summary.cpp
   detect.cpp
   info.cpp
+  input_options.cpp
   launch.cpp
   limits.cpp
   limits_summary.cpp
@@ -30,9 +31,4 @@ add_executable(planted_cli
 set_target_properties(planted_cli PROPERTIES OUTPUT_NAME planted
                                              RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(planted_cli PRIVATE PLANTED_VERSION="${PROJECT_VERSION}")
-file(RELATIVE_PATH module_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/planted)
-set_property(SOURCE launch.cpp PROPERTY COMPILE_DEFINITIONS PLANTED_MODULE_FOLDER="${module_folder}")
-if(TARGET planted_mpi)
-  add_dependencies(planted_cli planted_mpi)
-endif()
 target_link_libraries(planted_cli PRIVATE planted::planted CLI11::CLI11 fmt::fmt)

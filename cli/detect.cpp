@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "commands.hpp"
+#include "input_options.hpp"
 #include "options.hpp"
 #include "outputs.hpp"
 #include "planted/coordinate_files.hpp"
@@ -20,6 +21,7 @@ namespace {
 struct DetectRequest {
   std::string file;
   std::optional<std::string> output_file;
+  InputOptions input;
   DetectOptions options;
   Display display;
 };
@@ -57,7 +59,7 @@ void print_detection(std::string_view file, const RecoverInput& input, const Det
 void run_detect(DetectRequest& request) {
   check_outputs({request.output_file}, {request.file});
   const Stopwatch reading;
-  const RecoverInput input = read_recover_input(request.file, request.options.control.threads);
+  const RecoverInput input = read_input(request.file, request.input, request.options.control);
   const double read_seconds = reading.seconds();
   const DetectResult result = [&] {
     const Watcher watcher(request.options.control, request.display.quiet);
@@ -118,7 +120,7 @@ void add_detect(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("detect", "Test whether an array holds any signal");
   const auto request = std::make_shared<DetectRequest>();
   DetectOptions& options = request->options;
-  command.add_option("FILE", request->file, "Anything that `recover` reads")->required();
+  add_input(command, request->file, request->input);
   add_counts(command, "-k,--k", options.k, "Non-zeros of the spike, if known: 12, or 12,8,6");
   add_test_list(command, options.tests);
   add_number(command, "--alpha", options.alpha, "Level of the verdict")->capture_default_str();

@@ -5,7 +5,6 @@
 #include <cstdlib>
 #include <thread>
 
-#include "planted/error.hpp"
 #include "terminal.hpp"
 
 namespace planted::cli {
@@ -22,17 +21,6 @@ bool has_fellow_ranks() {
   return !ranks.empty() && ranks != "1";
 }
 
-std::filesystem::path mpi_module() {
-  const auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  for (const auto* place : {".", PLANTED_MODULE_FOLDER}) {
-    const auto module = folder / place / "planted-mpi.so";
-    if (std::filesystem::exists(module)) return module;
-  }
-  throw InputError(
-      "this planted was built without MPI; install Open MPI's development files and build it "
-      "again");
-}
-
 }  // namespace
 
 CLI::Option* add_no_mpi(CLI::App& command, bool& alone) {
@@ -41,7 +29,7 @@ CLI::Option* add_no_mpi(CLI::App& command, bool& alone) {
 
 void run_in_team(bool alone, Control& control, const std::function<void(Team*)>& job) {
   if (alone || !has_fellow_ranks()) return job(nullptr);
-  const std::unique_ptr<Team> team = join_mpi(mpi_module());
+  const std::unique_ptr<Team> team = join_mpi();
   if (control.threads == 0) {
     control.threads =
         std::max(1, static_cast<int>(std::thread::hardware_concurrency()) / team->neighbours());

@@ -16,12 +16,16 @@ add_executable(planted_tests
   cluster/simulate_mixture_test.cpp
   cluster/sos_methods_test.cpp
   coordinate/coordinates_test.cpp
+  core/parallel_test.cpp
   core/random_test.cpp
   detect/detect_test.cpp
   io/coordinate_files_test.cpp
   io/documents_test.cpp
+  io/inputs_test.cpp
   io/names_test.cpp
   io/npy_test.cpp
+  io/program_faults_test.cpp
+  io/round_trip_test.cpp
   io/tables_test.cpp
   limits/limits_test.cpp
   pca/sparse_pca_test.cpp

@@ -34,9 +34,9 @@ class Team {
   virtual void abort(int status) = 0;
 };
 
-/// Loads the module planted-mpi.so from this path, and starts MPI, which ends with the team. Once
-/// per process. Throws InputError.
-[[nodiscard]] std::unique_ptr<Team> join_mpi(const std::filesystem::path& module);
+/// Loads the MPI module, and starts MPI, which ends with the team. Once per process. Throws
+/// InputError.
+[[nodiscard]] std::unique_ptr<Team> join_mpi();
 
 struct SharingOptions {
   Team* team = nullptr;

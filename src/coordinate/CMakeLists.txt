@@ -1,4 +1,4 @@
-planted_layer(coordinate ON spike SOURCES
+planted_layer(coordinate ON recover SOURCES
   background.cpp
   conversions.cpp
   describe_sets.cpp
@@ -9,6 +9,7 @@ planted_layer(coordinate ON spike SOURCES
   node_set.cpp
   rates.cpp
   recover_coordinates.cpp
+  recover_input.cpp
   seeds.cpp
   set_finder.cpp
   set_moves.cpp

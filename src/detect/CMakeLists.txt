@@ -1,4 +1,4 @@
-planted_layer(detect ON recover SOURCES
+planted_layer(detect ON coordinate SOURCES
   best_polynomial.cpp
   detect.cpp
   hermite_kernel.cpp

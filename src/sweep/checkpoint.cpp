@@ -45,7 +45,7 @@ Json recovery_identity(const TensorView& tensor, const RecoverOptions& options) 
           {"seed", options.split ? std::to_string(options.seed) : ""}};
 }
 
-Json search_identity(Json recovery, const SearchJob& job) {
+Json search_identity(const Json& recovery, const SearchJob& job) {
   const SpikeProblem& problem = *job.problem;
   Json free = Json::array();
   for (int factor = 0; factor < problem.factors(); ++factor)

@@ -18,7 +18,7 @@ struct SearchRecord {
 
 /// What the identities of one recovery's searches have in common.
 Json recovery_identity(const TensorView& tensor, const RecoverOptions& options);
-Json search_identity(Json recovery, const SearchJob& job);
+Json search_identity(const Json& recovery, const SearchJob& job);
 
 /// The first thing in which two identities differ, with our value and theirs.
 std::optional<std::string> first_difference(const Json& ours, const Json& theirs);

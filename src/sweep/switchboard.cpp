@@ -1,9 +1,9 @@
 #include "sweep/switchboard.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <chrono>
+
+#include "io/module_symbol.hpp"
 
 namespace planted {
 namespace {
@@ -31,7 +31,8 @@ void answer_all(Team& team, const std::function<Json(const Json&)>& reply) {
     }
   };
   // MPI would spin while it waits. These pauses keep a helper for a small share of its last task.
-  for (auto last = Clock::now(); connected > 0;) {
+  auto last = Clock::now();
+  while (connected > 0) {
     if (team.answer(respond)) {
       last = Clock::now();
     } else {
@@ -53,12 +54,10 @@ Json Hotline::ask(const Json& question) const {
   return answer;
 }
 
-std::unique_ptr<Team> join_mpi(const std::filesystem::path& module) {
+std::unique_ptr<Team> join_mpi() {
   // Open MPI's own plug-ins look its symbols up globally.
-  void* library = dlopen(module.c_str(), RTLD_NOW | RTLD_GLOBAL);
-  void* join = library == nullptr ? nullptr : dlsym(library, "planted_join_mpi");
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message per thread.
-  if (join == nullptr) reject("cannot use MPI: {}", dlerror());
+  void* const join = module_symbol("libplanted_mpi.so", "planted_join_mpi", RTLD_GLOBAL,
+                                   "planted was built without MPI, or cannot find it");
   return std::unique_ptr<Team>(reinterpret_cast<Team* (*)()>(join)());
 }
 

@@ -80,12 +80,11 @@ TEST_F(Mpi, AnErrorEndsEveryRankWithOneMessage) {
   EXPECT_THAT(ran.error, Not(HasSubstr("planted: rank")));
 }
 
-TEST_F(Mpi, TheProgramNeedsNoMpiOfItsOwn) {
-  EXPECT_EQ(shell("ldd $(command -v planted) | grep libmpi").status, 1);
+TEST_F(Mpi, OnlyARankAmongOthersLoadsIt) {
   const std::string sweep =
-      "./planted sweep tensor --n 8 --k 2 --strength 9 --trials 1 -o rows.csv";
-  EXPECT_EQ(shell("cp $(command -v planted) . && " + sweep).status, 0);
-  EXPECT_THAT(shell(mpirun(2, sweep)).error, HasSubstr("built without MPI"));
+      "env LD_DEBUG=files planted sweep tensor --n 8 --k 2 --strength 9 --trials 1 -o rows.csv";
+  EXPECT_THAT(shell(mpirun(2, sweep)).error, HasSubstr("libmpi"));
+  EXPECT_THAT(shell(sweep).error, Not(HasSubstr("libmpi")));
 }
 
 }  // namespace
