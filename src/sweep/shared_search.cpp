@@ -176,10 +176,11 @@ class SearchHelper final : public Conductor {
     Json asked{{"search", number_},
                {"best", signs_json(job.incumbent->best().modes)},
                {"borrows", borrows}};
-    if (receipt)
+    if (receipt) {
       asked.update({{"ticket", receipt->ticket},
                     {"rest", pieces_json(receipt->rest)},
                     {"covered", receipt->covered}});
+    }
     return asked;
   }
 

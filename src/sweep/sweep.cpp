@@ -163,9 +163,10 @@ Dispatch dispatch_through(const Hotline& leader, const SweepOptions& options) {
   return [&leader, identity = sweep_identity(options)](const std::optional<TrialReport>& report,
                                                        bool takes) {
     Json question{{"sweep", identity}, {"takes", takes}};
-    if (report)
+    if (report) {
       question["report"] = {report->trial, report->outcome.status, report->outcome.values,
                             report->refusal};
+    }
     const Json errand = leader.ask(question);
     return errand.is_null() ? std::nullopt : std::optional(errand.get<Errand>());
   };
