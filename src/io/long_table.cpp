@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "core/buffer.hpp"
@@ -135,16 +136,14 @@ class LongTableReader {
     std::vector<Index> used = choose_columns(layout_.columns, *options_).used;
     std::erase_if(used, [&](Index column) { return column >= layout_.least_cells; });
     if (!vouched_ && (used.size() <= min_order || std::ssize(used) > most_columns)) return false;
-    auto value = std::find_if(used.rbegin(), used.rend(), [&](Index column) {
-      return is_value_name(layout_.columns.name(column));
-    });
-    named_value_ = value != used.rend();
-    if (!named_value_) {
-      value = std::find_if(used.rbegin(), used.rend(),
-                           [&](Index column) { return holds_numbers(column); });
-    }
-    require(!vouched_ || value != used.rend(), "no column holds numbers");
-    if (value == used.rend()) return false;
+    const auto backwards = std::views::reverse(used);
+    auto value = std::ranges::find_if(
+        backwards, [&](Index at) { return is_value_name(layout_.columns.name(at)); });
+    named_value_ = value != backwards.end();
+    if (!named_value_)
+      value = std::ranges::find_if(backwards, [&](Index at) { return holds_numbers(at); });
+    require(!vouched_ || value != backwards.end(), "no column holds numbers");
+    if (value == backwards.end()) return false;
     value_column_ = *value;
     std::erase(used, value_column_);
     for (const Index column : used) keys_.push_back({column});

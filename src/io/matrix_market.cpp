@@ -75,9 +75,8 @@ RecoverInput parse_matrix_market(const MappedFile& file) {
   const MarketBanner banner = parse_banner(file.bytes.substr(0, file.bytes.find_first_of("\r\n")));
   NumberLines lines(file.bytes, file.bytes);
   const auto sizes = lines.next();
-  if (sizes.size() != (banner.dense ? 2 : 3))
-    lines.fail(banner.dense ? "should give two sizes"
-                            : "should give two sizes and the entries' number");
+  const std::size_t wanted = banner.dense ? 2 : 3;
+  if (sizes.size() != wanted) lines.fail(fmt::format("should give {} sizes", wanted));
   const Shape shape{lines.whole_number(sizes[0]), lines.whole_number(sizes[1])};
   require(banner.mirror == 0 || shape[0] == shape[1], "a symmetric matrix cannot be {}",
           describe(shape));

@@ -51,7 +51,7 @@ std::span<const double> NumberLines::next() {
 }
 
 void NumberLines::fail(std::string_view problem) const {
-  reject("line {} {}", 1 + std::count(whole_.data(), at_, '\n'), problem);
+  reject("line {} {}", 1 + std::count(whole_.begin(), at_, '\n'), problem);
 }
 
 std::uint32_t NumberLines::whole_number(double value) const {

@@ -49,7 +49,8 @@ const char* PlainLines::take_text(const char* at, const char* end, std::string_v
   at = start;
   while (at < end && *at != '"' && (quoted ? !is_line_end(*at) : !ends_cell(at, end))) ++at;
   text = quoted ? std::string_view(start, at) : trimmed({start, at});
-  if (quoted && (at == end || *at++ != '"')) return nullptr;
+  if (quoted && (at == end || *at != '"')) return nullptr;
+  if (quoted) ++at;
   return ends_cell(at, end) ? at : nullptr;
 }
 
@@ -60,9 +61,9 @@ inline const char* PlainLines::step(const char* at, const char* end, bool last) 
 }
 
 bool PlainLines::read(RecordReader& reader, TableBody& body, double* out) const {
-  const std::string_view rest = reader.rest();
-  const char* const end = rest.data() + rest.size();
-  const char* at = delimiter_ == ' ' ? after_blanks(rest.data(), end) : rest.data();
+  const char* const start = reader.rest().begin();
+  const char* const end = reader.rest().end();
+  const char* at = delimiter_ == ' ' ? after_blanks(start, end) : start;
   // A blank line is no row, so it must leave `out` alone.
   if (at == end || is_line_end(*at) || style_.decimal == delimiter_) return false;
   std::string_view name;
@@ -72,22 +73,21 @@ bool PlainLines::read(RecordReader& reader, TableBody& body, double* out) const 
     const bool is_name = column == 0 && names_rows_;
     const char* after = slot < 0 || is_name ? nullptr : take_number(at, end, out[slot]);
     if (after != nullptr) {
-      has_number = true;
-      if (body.surveys[slot].number_line == 0) body.surveys[slot].number_line = reader.line();
+      body.surveys[slot].note_number(reader.line());
     } else {
       std::string_view text;
       after = take_text(at, end, text);
       if (after == nullptr) return false;
       if (is_name) name = text;
       if (slot >= 0) out[slot] = body.surveys[slot].read(text, style_, reader.line());
-      has_number |= slot >= 0 && !std::isnan(out[slot]);
     }
+    has_number |= slot >= 0 && !std::isnan(out[slot]);
     at = step(after, end, column + 1 == slots_.size());
     if (at == nullptr) return false;
   }
   if (!has_number) return false;
   if (names_rows_) body.row_names.push_back(valid_utf8(name));
-  reader.skip_line(at - rest.data());
+  reader.skip_line(at - start);
   return true;
 }
 

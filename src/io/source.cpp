@@ -27,8 +27,8 @@ void refuse_foreign_formats(std::string_view bytes) {
        {"BZh91AY", "compressed with bzip2; unpack it, or use gzip"},
        {"\xFD\x37zXZ", "compressed with xz; unpack it, or use gzip"},
        {"\x28\xB5\x2F\xFD", "compressed with zstd; unpack it, or use gzip"}});
-  for (const auto& [magic, advice] : foreign)
-    require(!bytes.starts_with(magic), "it is {}", advice);
+  for (const auto& [opening, advice] : foreign)
+    require(!bytes.starts_with(opening), "it is {}", advice);
 }
 
 }  // namespace
@@ -52,7 +52,7 @@ InputSource open_source(const std::filesystem::path& path, const MappedFile& fil
   const std::string extension = extension_of(path);
   if (is_npy(file.bytes) || extension == ".npy")
     return RecoverInput{.data = parse_npy(file), .format = "npy"};
-  const MappedFile text = decode_text(file, options.encoding);
+  MappedFile text = decode_text(file, options.encoding);
   require(
       text.bytes.substr(0, 4096).find('\0') == std::string_view::npos, "{}",
       extension == ".mat"

@@ -140,7 +140,7 @@ class BodyReader {
 double ColumnSurvey::read(std::string_view cell, NumberStyle style, Index line) {
   const auto value = parse_cell(cell, style);
   if (value && !std::isinf(*value)) {
-    if (number_line == 0 && !std::isnan(*value)) number_line = line;
+    if (!std::isnan(*value)) note_number(line);
     return *value;
   }
   if (word_line == 0) *this = {number_line, line, std::string(cell)};
@@ -186,9 +186,10 @@ TableBody read_body(const MappedFile& text, const TableLayout& layout,
   std::vector<std::string> remarks = layout.remarks;
   const std::string_view rows = without_totals(layout.rows[0].onwards, layout.delimiter, remarks);
   const BodyReader reader(text, layout, columns, style);
-  // Wide rows get longer pieces, since each piece keeps a survey of every column.
-  std::optional<TableBody> body =
-      reader.read(rows, std::max<std::size_t>(1U << 20U, columns.size() * 1024));
+  // Wide rows get longer pieces, since each piece keeps a survey of every column. So do large
+  // files, since the system keeps some pages beside every cut.
+  std::optional<TableBody> body = reader.read(
+      rows, std::max<std::size_t>({1U << 20U, columns.size() * 1024, rows.size() / 256}));
   if (!body) body = reader.read(rows, rows.size());
   body->remarks = std::move(remarks);
   return std::move(*body);

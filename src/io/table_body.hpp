@@ -12,6 +12,9 @@ struct ColumnSurvey {
   Index word_line = 0;    ///< Of the first other cell, or 0.
   std::string word = {};
 
+  void note_number(Index line) {
+    if (number_line == 0) number_line = line;
+  }
   /// The cell's number, or NaN if it is missing or anything else.
   double read(std::string_view cell, NumberStyle style, Index line);
   /// Throws unless the column is wholly numbers, or wholly text that nobody asked for.

@@ -30,9 +30,10 @@ double term_work(double degree, double bits) {
 double sum_work(const std::vector<Polynomial>& parts) {
   double work = 0;
   // A copy is quick, but stays in memory.
-  for (const Polynomial& part : parts)
+  for (const Polynomial& part : parts) {
     work += 3 * static_cast<double>(part.terms().size()) *
             term_work(part.degree(), coefficient_bits(part));
+  }
   return work;
 }
 
