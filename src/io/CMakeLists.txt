@@ -10,6 +10,7 @@ planted_layer(io ON cluster coordinate spike SOURCES
   file_access.cpp
   hypergraph_truth.cpp
   info.cpp
+  key_columns.cpp
   labels.cpp
   limits_documents.cpp
   long_table.cpp

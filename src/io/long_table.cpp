@@ -9,77 +9,12 @@
 
 #include "core/buffer.hpp"
 #include "io/entries.hpp"
+#include "io/key_columns.hpp"
 #include "io/table_body.hpp"
 #include "tensor/geometry.hpp"
 
 namespace planted {
 namespace {
-
-/// A column that may index a mode. Its levels are its different cells.
-struct KeyColumn {
-  Index position = 0;
-  std::vector<std::string> levels = {};
-  std::vector<std::uint32_t> codes = {};  ///< Each row's level.
-  bool numeric = false;                   ///< Whether every level is a number, or missing.
-
-  [[nodiscard]] Index size() const { return std::ssize(levels); }
-
-  /// `renamed` holds the new code of each old one.
-  void recode(std::span<const std::uint32_t> renamed, std::vector<std::string> new_levels) {
-    for (std::uint32_t& code : codes) code = renamed[code];
-    levels = std::move(new_levels);
-  }
-
-  /// Numbers go in ascending order, and 1 and 1.0 are one level.
-  void sort_if_numeric(NumberStyle style) {
-    std::vector<std::pair<double, std::uint32_t>> values;
-    for (const std::string& level : levels) {
-      const auto value = parse_cell(level, style);
-      if (!value) return;
-      values.emplace_back(std::isnan(*value) ? INFINITY : *value, values.size());
-    }
-    numeric = true;
-    std::ranges::sort(values);
-    std::vector<std::uint32_t> renamed(values.size());
-    std::vector<std::string> sorted;
-    for (std::size_t at = 0; at < values.size(); ++at) {
-      if (at == 0 || values[at].first != values[at - 1].first)
-        sorted.push_back(levels[values[at].second]);
-      renamed[values[at].second] = sorted.size() - 1;
-    }
-    recode(renamed, std::move(sorted));
-  }
-
-  /// As a subject settles its group.
-  [[nodiscard]] bool settles(const KeyColumn& other) const {
-    std::vector<Index> implied(levels.size(), -1);
-    for (std::size_t row = 0; row < codes.size(); ++row) {
-      Index& code = implied[codes[row]];
-      if (code >= 0 && code != other.codes[row]) return false;
-      code = other.codes[row];
-    }
-    return true;
-  }
-};
-
-/// Gives two columns that mostly hold the same words one list of them, so that the array is square.
-bool share_levels(KeyColumn& first, KeyColumn& second) {
-  if (first.numeric || second.numeric) return false;
-  tsl::robin_map<std::string, std::uint32_t> places;
-  for (const std::string& level : first.levels) places.emplace(level, places.size());
-  std::vector<std::string> all = first.levels;
-  std::vector<std::uint32_t> renamed;
-  for (const std::string& level : second.levels) {
-    const auto [place, fresh] = places.try_emplace(level, all.size());
-    if (fresh) all.push_back(level);
-    renamed.push_back(place->second);
-  }
-  const Index shared = first.size() + second.size() - std::ssize(all);
-  if (2 * shared <= std::max(first.size(), second.size())) return false;
-  first.levels = all;
-  second.recode(renamed, std::move(all));
-  return true;
-}
 
 class LongTableReader {
  public:
@@ -153,7 +88,7 @@ class LongTableReader {
     if (vouched_ || named_value_ || words >= min_order) return true;
     // Numbers alone, without a header, are coordinates or edges.
     return measurements <= 1 && std::ssize(used) - measurements >= 1 &&
-           (words > 0 || !layout_.columns.names.empty());
+           (words > 0 || (!layout_.columns.names.empty() && !layout_.header_is_comment));
   }
 
   void read_rows() {
@@ -180,7 +115,7 @@ class LongTableReader {
     }
     reader.require_closed();
     require(!values_.empty(), "it has no rows of data");
-    for (KeyColumn& key : keys_) key.sort_if_numeric(style_);
+    for (KeyColumn& key : keys_) key.sort_if_numeric(style_, remarks_);
   }
 
   template <class Test>
@@ -192,37 +127,61 @@ class LongTableReader {
     }
   }
 
+  /// Besides running numbers, numbers that index nothing are further values.
+  void note_if_values(const KeyColumn& key) {
+    const std::string name = layout_.columns.name(key.position);
+    if (key.numeric && !(name.empty() ? key.position == 0 : is_index_name(name)))
+      other_values_ = layout_.columns.mention(key.position);
+  }
+
+  /// pandas' index is none even if it repeats, as after a concatenation.
+  [[nodiscard]] bool is_no_mode(const KeyColumn& key) const {
+    const Index rows = std::ssize(values_);
+    const bool unnamed = !layout_.columns.names.empty() &&
+                         is_one_of(layout_.columns.name(0), {"", "rownames", "unnamed: 0"});
+    if (key.position == 0 && options_->row_names.value_or(unnamed && key.numeric)) return true;
+    return key.size() == rows || (key.numeric && 4 * key.size() > 3 * rows);
+  }
+
+  [[nodiscard]] bool is_settled(const KeyColumn& key) const {
+    return std::ranges::any_of(
+        keys_, [&](const KeyColumn& other) { return &other != &key && other.settles(key); });
+  }
+
   /// Sets aside the columns that index nothing. True if the rest need not fill a grid to count.
   bool keep_keys() {
     if (vouched_ && !options_->columns.empty()) return true;
-    const Index rows = std::ssize(values_);
     bool has_row_names = false;
     set_aside_keys([&](const KeyColumn& key) {
-      if (key.size() < rows && (!key.numeric || 4 * key.size() <= 3 * rows)) return false;
+      if (!is_no_mode(key)) return false;
       has_row_names |= !key.numeric;
-      // Besides running numbers, these are further values.
-      const std::string name = layout_.columns.name(key.position);
-      if (key.numeric && !(name.empty() ? key.position == 0 : is_index_name(name)))
-        other_values_ = layout_.columns.mention(key.position);
+      note_if_values(key);
       return true;
     });
     const auto words = std::ranges::count(keys_, false, &KeyColumn::numeric);
+    const bool plainly_long = named_value_ || (words >= min_order && !has_row_names);
+    const std::vector<Index> grid =
+        plainly_long || vouched_ ? grid_columns(keys_) : std::vector<Index>();
     set_aside_keys([&](const KeyColumn& key) {
-      return std::ssize(keys_) > min_order &&
-             std::ranges::any_of(keys_, [&](const KeyColumn& other) {
-               return &other != &key && other.settles(key);
-             });
+      const bool measured = key.position > value_column_ && key.has_fractions;
+      if (grid.empty() && measured) note_if_values(key);
+      if (grid.empty()) return std::ssize(keys_) > min_order && (measured || is_settled(key));
+      if (std::ranges::count(grid, key.position) > 0) return false;
+      if (!is_settled(key)) note_if_values(key);
+      return true;
     });
-    return named_value_ || (words >= min_order && !has_row_names);
+    return plainly_long;
   }
 
   bool share_all_levels() {
+    // A grid that is full as it stands has modes of its own, whatever their names.
+    const bool may_grow = filled_share() < 0.9;
     bool shared = false;
     // The second round passes on what the first has added.
     for (int round = 0; round < 2; ++round) {
       for (std::size_t first = 0; first < keys_.size(); ++first) {
         for (std::size_t second = first + 1; second < keys_.size(); ++second)
-          shared |= share_levels(keys_[first], keys_[second]);
+          shared |= share_levels(keys_[first], keys_[second], may_grow);
       }
     }
     return shared;

@@ -170,8 +170,8 @@ std::string_view without_totals(std::string_view text, char delimiter,
   const TextRecord* last = reader.next();
   if (last == nullptr) return text;
   const std::string_view name = trimmed((*last)[0].substr(0, (*last)[0].find(':')));
-  const bool sums_up = is_one_of(
-      name, {"total", "totals", "grand total", "sum", "summe", "gesamt", "mean", "average"});
+  const bool sums_up = name == "All" || is_one_of(name, {"total", "totals", "grand total", "sum",
+                                                         "summe", "gesamt", "mean", "average"});
   if (!sums_up) return text;
   // A word that other rows start with is a category.
   const std::string_view opening =

@@ -76,16 +76,71 @@ HeaderPlace choose_header(const TableHead& head, Index last) {
   return {best, (head.numeric.size() > 1 ? last : best) + 1};
 }
 
+void require_clear_header(bool clear, const TextRecord& row) {
+  require(clear,
+          "line {0} could be data, or numbers that name the columns; give --header {0} or --header "
+          "none",
+          row.line);
+}
+
+/// Whether the row has at least so many cells after its first, and they are rising numbers.
+bool rises_after_corner(const TextRecord& row, Index least) {
+  for (Index cell = 2; cell < row.filled(); ++cell) {
+    if (!(parse_cell(row[cell]).value_or(NAN) > parse_cell(row[cell - 1]).value_or(NAN)))
+      return false;
+  }
+  return row.filled() > least;
+}
+
 /// Whether the row leaves a blank above an index, and so is a header though it holds numbers.
 bool has_blank_corner(const TableHead& head, Index place) {
   const TextRecord& row = head.rows[place];
   const auto below = std::span(head.rows).subspan(place + 1);
+  if (!row[0].empty() || below.empty()) return false;
   const bool from_zero = row[1] == "0" && row[row.size() - 1] == std::to_string(row.size() - 2);
-  return row[0].empty() && !below.empty() &&
-         std::ranges::all_of(below, [&](const TextRecord& next) {
-           return !parse_cell(next[0]) || (from_zero && only_digits(next[0])) ||
-                  next[0] == std::to_string(&next - below.data());
-         });
+  const auto is_index = [&](const TextRecord& next) {
+    return !parse_cell(next[0]) || (from_zero && only_digits(next[0])) ||
+           next[0] == std::to_string(&next - below.data());
+  };
+  if (std::ranges::all_of(below, is_index)) return true;
+  const auto first = [](const TextRecord& next) { return parse_cell(next[0]).value_or(NAN); };
+  const auto indexed = [&](const TextRecord& next) { return holds_number(next[0]); };
+  if (below.size() < 4 || !std::ranges::all_of(below, indexed)) return false;
+  const bool index_rises =
+      std::ranges::adjacent_find(below, std::greater_equal(), first) == below.end();
+  std::set<std::string_view> whole;
+  for (const TextRecord& next : below) whole.insert(only_digits(next[0]) ? next[0] : "");
+  const bool shuffled = whole.size() == below.size() && !whole.contains("");
+  if ((index_rises || shuffled) && rises_after_corner(row, index_rises ? 2 : 3)) return true;
+  require_clear_header(!index_rises && !rises_after_corner(row, 3), row);
+  return false;
+}
+
+/// Rows that have names seldom go without a header, so rising numbers above them may be one.
+bool could_be_pivoted(const TableHead& head, Index place) {
+  const auto rows = std::span(head.rows).subspan(place);
+  const auto rises = [](const TextRecord& row) { return rises_after_corner(row, 3); };
+  return head.numeric[0] == 1 && !parse_cell(rows[0][0]) && rises(rows[0]) &&
+         2 * std::ranges::count_if(rows, rises) <= std::ssize(rows);
+}
+
+/// pandas writes a row for each level of its columns' names, and then one for the index's name.
+HeaderPlace with_numbered_level(const TableHead& head, HeaderPlace place) {
+  const auto all_repeat = [](const TextRecord& row) {
+    std::multiset<std::string_view> cells;
+    for (Index cell = 1; cell < row.size(); ++cell) cells.insert(row[cell]);
+    return cells.size() > 2 &&
+           std::ranges::all_of(cells, [&](auto cell) { return cells.count(cell) > 1; });
+  };
+  if (place.data + 2 >= std::ssize(head.rows) || !all_repeat(head.rows[place.names])) return place;
+  const TextRecord& level = head.rows[place.data];
+  const TextRecord& next = head.rows[place.data + 1];
+  if (next.filled() == 1 && !parse_cell(next[0])) return {place.names, place.data + 2};
+  if (level[0].empty() && !next[0].empty()) return {place.names, place.data + 1};
+  require(!all_repeat(level) || parse_cell(level[0]) || !parse_cell(next[0]),
+          "line {0} could be data, or a second row of names; give --header {1} or --header {0}",
+          level.line, head.rows[place.names].line);
+  return place;
 }
 
 /// Whether the row's numbers step evenly, or run one way for longer than chance would have them, as
@@ -130,6 +185,9 @@ bool is_numbered_header(const TableHead& head, Index place) {
     return !values.empty() &&
            std::ranges::adjacent_find(values, std::greater_equal()) == values.end();
   };
+  const auto counts_up = [&](const std::vector<double>& values) {
+    return rises(values) && values.back() - values[0] + 1 == static_cast<double>(values.size());
+  };
   const TextRecord& row = head.rows[place];
   const auto below = std::span(head.rows).subspan(place + 1);
   const std::vector<double> values = whole_numbers(row);
@@ -137,18 +195,17 @@ bool is_numbered_header(const TableHead& head, Index place) {
   const auto runs = [&](const TextRecord& other) { return runs_like_an_axis(head, other, false); };
   bool doubtful = runs_like_an_axis(head, row, titles_categories(head, place)) &&
                   std::ranges::none_of(below, runs);
+  doubtful |= could_be_pivoted(head, place);
   if (rises(values)) {
-    const bool consecutive = values.back() - values[0] + 1 == static_cast<double>(values.size());
+    const bool consecutive = counts_up(values);
     const bool alone_whole = std::ranges::all_of(below, &std::vector<double>::empty, whole_numbers);
     if (alone_whole && consecutive && values[0] == 0 && values.size() > 1) return true;
-    const bool alone_rises = values.size() > 2 && std::ranges::none_of(below, rises, whole_numbers);
+    const bool alone_counts =
+        values.size() > 2 && std::ranges::none_of(below, counts_up, whole_numbers);
     doubtful |=
-        (alone_whole && (values.size() > 1 || values[0] == 0)) || (consecutive && alone_rises);
+        (alone_whole && (values.size() > 1 || values[0] == 0)) || (consecutive && alone_counts);
   }
-  require(!doubtful,
-          "line {0} could be data, or numbers that name the columns; give --header {0} or --header "
-          "none",
-          row.line);
+  require_clear_header(!doubtful, row);
   return false;
 }
 
@@ -217,7 +274,7 @@ HeaderPlace find_header(const TableHead& head, std::optional<Index> line) {
       std::find_if(head.rows.begin(), head.rows.end() - 1, is_clean) - head.rows.begin();
   if (line) return {.data = skip_titles(head, clean, true)};
   for (Index place = clean - 1; place >= 0; --place) {
-    if (could_be_header(head, place)) return choose_header(head, place);
+    if (could_be_header(head, place)) return with_numbered_level(head, choose_header(head, place));
   }
   for (Index place = 0; place <= clean; ++place) {
     if (has_blank_corner(head, place)) return {place, place + 1};
@@ -316,6 +373,7 @@ TableLayout find_layout(std::string_view text, const TableOptions& options, Tabl
   if (place.has_names()) {
     const TextRecord& header = head.rows[place.names];
     auto& names = layout.columns.names = header_cells(head, header);
+    layout.header_is_comment = trimmed(header[0]).find_first_of("#%") == 0;
     short_header = header.filled() + 1 == layout.least_cells && header.size() < head.width;
     if (short_header) names.insert(names.begin(), "");
     while (std::ssize(names) > layout.least_cells && names.back().empty()) names.pop_back();
@@ -348,6 +406,8 @@ NumberStyle find_style(const TableLayout& layout, std::span<const Index> columns
   Index for_point = 0;
   bool grouped = false;
   std::string doubtful;
+  std::string dotted;
+  bool has_hundreds = false;
   for (const TextRecord& row : layout.rows) {
     for (const Index column : columns) {
       const std::string_view cell = row[column];
@@ -355,12 +415,21 @@ NumberStyle find_style(const TableLayout& layout, std::span<const Index> columns
       if (with_point != parse_cell(cell, {',', true}).has_value()) {
         for_point += with_point ? 1 : -1;
         grouped |= !parse_cell(cell, {with_point ? '.' : ',', false});
-      } else if (with_point && doubtful.empty() && cell.find(',') != std::string_view::npos) {
-        doubtful =
-            fmt::format("line {}, {}: {}", row.line, layout.columns.mention(column), cited(cell));
+      } else if (with_point && cell.find_first_of(",.") != std::string_view::npos &&
+                 cell.size() > 1) {
+        std::string& example = cell.find(',') == std::string_view::npos ? dotted : doubtful;
+        if (example.empty())
+          example =
+              fmt::format("line {}, {}: {}", row.line, layout.columns.mention(column), cited(cell));
       }
+      has_hundreds |= cell.size() == 3 && only_digits(cell);
     }
   }
+  // Where semicolons are usual, so are points between thousands.
+  require(for_point != 0 || !doubtful.empty() || layout.delimiter != ';' || dotted.empty() ||
+              !has_hundreds,
+          "{} could hold a decimal point or thousands; give --decimal point or --decimal comma",
+          dotted);
   if (for_point != 0 || doubtful.empty()) return {for_point >= 0 ? '.' : ',', grouped};
   require(layout.delimiter == ';',
           "{} could hold a decimal comma or thousands; give --decimal comma or --decimal point",

@@ -37,6 +37,7 @@ struct TableLayout {
   Index least_cells = 0;  ///< In a row: it may leave out the empty ones of trailing separators.
   std::vector<TextRecord> rows = {};  ///< The first rows of data; at least one.
   bool names_rows = false;            ///< Whether the first column holds names or an index.
+  bool header_is_comment = false;     ///< As NumPy's is, but so is a remark above a list.
   std::vector<std::string> remarks = {};
 
   /// Throws InputError unless the row has a cell for each column.

@@ -144,7 +144,8 @@ class TextReader {
   /// For text whose cells are all words or whole numbers.
   [[nodiscard]] RecoverInput edges_or_matrix(const TableLayout& layout) const {
     // A comment above edges can pass for a header.
-    const bool headed = !layout.columns.names.empty() && text_->bytes.find_first_of("#%") != 0;
+    const bool headed = !layout.columns.names.empty() && !layout.header_is_comment &&
+                        text_->bytes.find_first_of("#%") != 0;
     if (!headed && doubts_ == Doubts::refuse && layout.least_cells > 1) {
       try {
         return edges();

@@ -14,11 +14,11 @@ using SweepProgram = Shell;
 TEST_F(SweepProgram, ThresholdsAgreeWithThePredictor) {
   const std::string sweep =
       "planted sweep tensor --n 100 --order 2 --k 6 --strength 16:40:x1.12 --method brute-force "
-      "--trials 80 -o rows.csv";
+      "--trials 500 -o rows.csv";
   EXPECT_THAT(shell(sweep + " --summary first.json").out, HasSubstr("strength for 50%"));
   const auto first = nlohmann::json::parse(file("first.json"));
-  EXPECT_NEAR(first["thresholds"][0]["at_50"]["value"], 24.33, 0.8);
-  EXPECT_NEAR(first["thresholds"][0]["at_90"]["value"], 31.08, 1.8);
+  EXPECT_NEAR(first["thresholds"][0]["at_50"]["value"], 24.33, 0.6);
+  EXPECT_NEAR(first["thresholds"][0]["at_90"]["value"], 31.08, 1.0);
 
   const auto easier = nlohmann::json::parse(shell(sweep + " --success 'overlap > 0.8' --json").out);
   EXPECT_EQ(easier["trials"]["added"], 0);

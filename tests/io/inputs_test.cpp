@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -115,6 +116,43 @@ TEST(Inputs, ALongTableBecomesAnArrayWithNames) {
     EXPECT_THAT(input.names(),
                 ElementsAre(ModeNames{"gene", {"b", "a"}}, ModeNames{"tissue", {"liver", "lung"}},
                             ModeNames{"time", {"2", "10"}}));
+  }
+}
+
+/// A full 5 x 4 x 3 table. The pattern gets the three indices, a value, a running number that
+/// starts again for each gene, and a small number in no order.
+std::string full_long_table(std::string header, std::string_view pattern) {
+  for (int row = 0; row < 60; ++row) {
+    header += fmt::format(fmt::runtime(pattern), row / 12, row / 3 % 4, row % 3, row + 0.5,
+                          row % 12, row * row % 7);
+  }
+  return header;
+}
+
+TEST(Inputs, FurtherColumnsOfALongTableAreNoModes) {
+  for (const auto& [header, pattern] : std::vector<std::pair<std::string, std::string>>{
+           {"gene,tissue,time,value,sd\n", "g{0},t{1},{2},{3},0.{5}1\n"},
+           {"gene,tissue,time,n,value,flag\n", "g{0},t{1},{2},{5},{3},f{5}\n"},
+           {",gene,tissue,time,value\n", "{4},g{0},t{1},{2},{3}\n"},
+           {"gene,sample,tissue,time,value\n", "g{0},s{4},t{1},{2},{3}\n"},
+           {"Var1,Var2,Var3,Freq\n", "v{0},v{1},v{2},{3}\n"},
+           {"id,tissue,time,value\n", "123456789012345678{0},t{1},{2},{3}\n"}}) {
+    const Array array = dense_in(input_in(full_long_table(header, pattern)));
+    ASSERT_THAT(array.shape, ElementsAre(5, 4, 3)) << header;
+    for (int cell = 0; cell < 60; ++cell) EXPECT_EQ(array.entries[cell], cell + 0.5) << header;
+  }
+  EXPECT_THAT(
+      input_fault(full_long_table("gene,tissue,time,expr,batch\n", "g{0},t{1},{2},{5},1\n")),
+      HasSubstr("--columns"));
+  EXPECT_THAT(input_in("code,sex,value\n250.1,f,1\n250.1,m,2\n250.10,f,3\n250.10,m,4\n").shape(),
+              ElementsAre(2, 2));
+}
+
+TEST(Inputs, ACommentAboveEdgesIsNoHeader) {
+  for (const std::string comment :
+       {"# three node edges\n", "\n# my own edges\n", "  # some more edges\n"}) {
+    const RecoverInput input = input_in(comment + "0 3 7\n0 4 8\n1 3 9\n1 4 7\n2 3 8\n2 4 9\n");
+    EXPECT_EQ(input.format, "edge-list") << comment;
   }
 }
 

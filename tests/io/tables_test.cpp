@@ -95,6 +95,26 @@ TEST(Tables, NumbersNameColumnsOnlyWhereThatIsPlain) {
   EXPECT_EQ(table_from(years, {.header = 0}).values.view.shape, (Shape{10, 2}));
 }
 
+TEST(Tables, PivotedAndSummedTablesGainNoRow) {
+  for (const std::string& text :
+       {numbered_rows("\"\",\"1\",\"2\",\"3\",\"4\"\n", "\"{0}\",{0}.5,0.5,7,2\n", 8),
+        numbered_rows(",400,410,420,430\n", "25{0},{0}.5,0.5,7,2\n", 8),
+        numbered_rows("g,x,x,y,y\ntime,0,1,0,1\nname,,,,\n", "s{0},{0}.5,0.5,7,2\n", 8),
+        numbered_rows(",x,x,y,y\n,0,1,0,1\n", "s{0},{0}.5,0.5,7,2\n", 8),
+        numbered_rows("n,a,b,c,d\n", "s{0},{0}.5,0.5,7,2\n", 8) + "All,40,4,56,16\n"}) {
+    const DataTable table = table_from(text);
+    EXPECT_THAT(table.values.view.shape, ElementsAre(8, 4)) << text;
+    EXPECT_EQ(cells_of(table)[0], 1.5) << text;
+  }
+  for (const std::string& text :
+       {numbered_rows("country,2000,2005,2010,2020\n", "c{0},21{0},185,174,285\n", 8),
+        numbered_rows("gene,0.1,0.5,5\n", "g{0},{0}.5,0.5,7\n", 8),
+        numbered_rows("0,1,2,3\n", "{0},20,300,4000\n", 8)}) {
+    EXPECT_THAT(table_fault(text), HasSubstr("--header 1")) << text;
+  }
+  EXPECT_THAT(table_fault("a;b\n2.255;178\n965;4.064\n"), HasSubstr("--decimal"));
+}
+
 TEST(Tables, ColumnsAreChosenAndTheRestReported) {
   const std::string text = "город,a,kind,b,w,mixed\nМосква,1.5,u,2,3,7\n東京,4,v,5,6,n/k\n";
   const DataTable table = table_from(text, {.ignore = {"mixed"}, .weights = "w"});
