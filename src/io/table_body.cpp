@@ -1,6 +1,7 @@
 #include "io/table_body.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <exception>
@@ -188,8 +189,8 @@ TableBody read_body(const MappedFile& text, const TableLayout& layout,
   const BodyReader reader(text, layout, columns, style);
   // Wide rows get longer pieces, since each piece keeps a survey of every column. So do large
   // files, since the system keeps some pages beside every cut.
-  std::optional<TableBody> body = reader.read(
-      rows, std::max<std::size_t>({1U << 20U, columns.size() * 1024, rows.size() / 256}));
+  const std::array<std::size_t, 3> least_sizes{1U << 20U, columns.size() * 1024, rows.size() / 256};
+  std::optional<TableBody> body = reader.read(rows, std::ranges::max(least_sizes));
   if (!body) body = reader.read(rows, rows.size());
   body->remarks = std::move(remarks);
   return std::move(*body);

@@ -135,7 +135,7 @@ TEST(Inputs, TextIsToldApartOrRefused) {
            {"i,j,value\n1,1,5\n1,2,6\n2,1,7\n2,2,8\n", "long-table"},
            {"a,x,1\na,y,2\nb,x,3\nb,y,4\n", "long-table"},
            {pairs, "could be edges"},
-           {two_values, "long table of column \"mean\" or of column \"sd\""},
+           {two_values, R"(long table of column "mean" or of column "sd")"},
            {triples, "give --as"},
            {"age,height\n31,180\n45,172\n20,160\n", "give --as"},
            {"g,t,value\na,x,1\na,y,2\nb,x,3\nb,y,4\na,y,5\n",

@@ -73,6 +73,20 @@ class RoundTrip : public ::testing::Test {
     EXPECT_EQ(Array::copy_of(back.view).entries, Array::copy_of(laid_out.view).entries) << type;
   }
 
+  /// Row -1 is the header. Some cells are quoted.
+  std::vector<std::string> row_cells(const Array& array, Index row, bool named, bool comma) {
+    std::vector<std::string> cells;
+    if (named)
+      cells.push_back(row < 0 ? "who" : fmt::format("\"é{}{}\"", row, one_of({"", "\"\""})));
+    for (Index column = 0; column < array.shape[1]; ++column) {
+      std::string cell = row < 0 ? fmt::format("x{}", column)
+                                 : fmt::to_string(array.entries[(row * array.shape[1]) + column]);
+      if (comma) std::ranges::replace(cell, '.', ',');
+      cells.push_back(between(0, 9) == 0 ? fmt::format("\"{}\"", cell) : cell);
+    }
+    return cells;
+  }
+
   std::string random_polynomial() {
     std::string text = "1";
     for (Index terms = between(1, 5); terms > 0; --terms) {
@@ -115,16 +129,8 @@ TEST_F(RoundTrip, Tables) {
     const bool headed = coin();
     std::string text = one_of({"", "\uFEFF"});
     for (Index row = headed ? -1 : 0; row < array.shape[0]; ++row) {
-      std::vector<std::string> cells;
-      if (named)
-        cells.push_back(row < 0 ? "who" : fmt::format("\"é{}{}\"", row, one_of({"", "\"\""})));
-      for (Index column = 0; column < array.shape[1]; ++column) {
-        std::string cell = row < 0 ? fmt::format("x{}", column)
-                                   : fmt::to_string(array.entries[(row * array.shape[1]) + column]);
-        if (comma) std::ranges::replace(cell, '.', ',');
-        cells.push_back(between(0, 9) == 0 ? fmt::format("\"{}\"", cell) : cell);
-      }
-      text += fmt::format("{}{}", fmt::join(cells, delimiter), line_end);
+      text +=
+          fmt::format("{}{}", fmt::join(row_cells(array, row, named, comma), delimiter), line_end);
     }
     SCOPED_TRACE(text);
     const DataTable table = read_table(saved("a.csv", text));
@@ -151,9 +157,10 @@ TEST_F(RoundTrip, CoordinatesAndLongTables) {
     std::vector<std::string> headers{"", fmt::format("sptensor\n{}\n{}\n{}\n", order, sides, count),
                                      fmt::format("{}\n{}\n", order, sides),
                                      fmt::format("# note\n{} {}\n{}\n", order, count, sides)};
-    if (order == 2)
+    if (order == 2) {
       headers.push_back(
           fmt::format("%%MatrixMarket matrix coordinate real general\n{} {}\n", sides, count));
+    }
     for (const std::string& header : headers) {
       const auto file =
           saved("a.tns", header + lines(header.empty() ? between(0, 1) : 1, one_of({" ", "\t"})));
