@@ -13,9 +13,9 @@ from tables import PROGRAM, print_table
 
 BRUTE = "--method brute-force --components 1"
 JOBS = {
-    "Search, 200^3, t = 5": ("--n 200 --k 8", f"recover a.npy --k 8 --t 5 {BRUTE}"),
-    "Search, 300x60x40, t = 8,3,2": (
-        "--shape 300,60,40 --k 8,4,4",
+    "Search, 280^3, t = 5": ("--n 280 --k 8", f"recover a.npy --k 8 --t 5 {BRUTE}"),
+    "Search, 300x60x32, t = 8,3,2": (
+        "--shape 300,60,32 --k 8,4,4",
         f"recover a.npy --k 8,4,4 --t 8,3,2 {BRUTE}",
     ),
     "Sweep, 150^3, three methods": (
@@ -61,7 +61,7 @@ def rows(folder: Path, repeats: int) -> Iterator[Sequence[object]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         print_table(

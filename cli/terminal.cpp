@@ -12,6 +12,7 @@
 #include <cstdlib>
 #include <ctime>
 #include <sstream>
+#include <utility>
 
 #include "planted/recover.hpp"
 
@@ -58,8 +59,9 @@ void end_on_interrupt() { (void)std::signal(SIGINT, end_at_once); }
 
 Watcher::Watcher(Control& control, bool quiet)
     : control_(&control), draws_(isatty(STDERR_FILENO) != 0) {
-  (void)std::signal(SIGINT, on_interrupt);
   control.on_progress = [this, quiet](const Progress& progress) {
+    // Until a job first reports, it has nothing to give and could not be told to stop.
+    if (!std::exchange(reported_, true)) (void)std::signal(SIGINT, on_interrupt);
     if (!quiet) show(progress);
     return !interrupted();
   };

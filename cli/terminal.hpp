@@ -32,6 +32,7 @@ class Watcher {
 
   Control* control_;
   bool draws_;
+  bool reported_ = false;
   bool drawn_ = false;
   bool announced_ = false;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "baseline/baseline.hpp"
+#include "core/buffer.hpp"
+#include "core/counting.hpp"
 #include "core/monitor.hpp"
 #include "core/parallel.hpp"
 #include "core/require.hpp"
@@ -59,6 +61,19 @@ void settle_sizes(const SpikeProblem& problem, RecoverOptions& options) {
       counts_per_factor("t", options.t.empty() ? std::vector<Index>{1} : options.t, "k", problem.k);
 }
 
+/// A mapped array can be larger than memory, and would be read through before a table is refused.
+void check_tables_fit(const SpikeProblem& problem, Method method) {
+  if (method != Method::beam && method != Method::brute_force) return;
+  // The beam has a byte per mode, or else the symmetric table both wide and narrowed.
+  const double beam_bytes = problem.symmetric() ? 3 : problem.order;
+  const double copies = problem.symmetric() ? static_cast<double>(factorial(problem.order - 1)) : 1;
+  const double bytes = (method == Method::beam ? beam_bytes : sizeof(float)) *
+                       problem.volume(problem.sizes) / copies;
+  require(bytes <= installed_memory(),
+          "searching this array needs at least {:.3g} GB of memory, and the machine has {:.3g} GB",
+          bytes / 1e9, installed_memory() / 1e9);
+}
+
 void run(Tensor data, const std::vector<SpikeProblem>& models, Conductor& conductor,
          Monitor& monitor, RecoverResult& result) {
   const RecoverOptions& options = result.settings;
@@ -94,6 +109,7 @@ RecoverResult recover(const TensorView& tensor, const RecoverOptions& options,
   settle_common(tensor.shape, result.settings);
   const std::vector<SpikeProblem> models = models_for(tensor.shape, result.settings);
   settle_sizes(models[0], result.settings);
+  check_tables_fit(models[0], options.method);
   result.settings.model = models.back().model();
   result.model_chosen = models.size() > 1;
   with_threads(options.control.threads, [&] {

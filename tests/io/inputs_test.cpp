@@ -148,6 +148,16 @@ TEST(Inputs, FurtherColumnsOfALongTableAreNoModes) {
               ElementsAre(2, 2));
 }
 
+TEST(Inputs, AnArrayBeyondMemoryIsRefusedUnread) {
+  const float only = 0;
+  for (const Method method : {Method::beam, Method::brute_force}) {
+    EXPECT_THAT(rejection([&] {
+                  (void)recover(TensorView{&only, Shape(3, 100'000)}, {.k = {2}, .method = method});
+                }),
+                HasSubstr("GB of memory"));
+  }
+}
+
 TEST(Inputs, ACommentAboveEdgesIsNoHeader) {
   for (const std::string comment :
        {"# three node edges\n", "\n# my own edges\n", "  # some more edges\n"}) {

@@ -112,6 +112,10 @@ TEST(Tables, PivotedAndSummedTablesGainNoRow) {
         numbered_rows("0,1,2,3\n", "{0},20,300,4000\n", 8)}) {
     EXPECT_THAT(table_fault(text), HasSubstr("--header 1")) << text;
   }
+  for (const std::string huge : {"1e999", "-inf"}) {
+    EXPECT_THAT(table_fault(numbered_rows("a,b\n", "{0}.5,2\n", 200) + huge + ",1\n"),
+                HasSubstr("line 202"));
+  }
   EXPECT_THAT(table_fault("a;b\n2.255;178\n965;4.064\n"), HasSubstr("--decimal"));
 }
 
