@@ -27,8 +27,8 @@ LimitsOptions settled(LimitsOptions options) {
   check_snr(options.snr);
   if (!options.degree)
     options.degree = std::max(2, static_cast<int>(std::ceil(std::log(options.n))));
-  require(options.degree >= 1 && options.degree <= most_degree,
-          "the degree is {}; it must be between 1 and {}", *options.degree, most_degree);
+  require(options.degree >= 1 && options.degree <= most_norm_degree,
+          "the degree is {}; it must be between 1 and {}", *options.degree, most_norm_degree);
   require(options.flatness >= 1 && options.flatness <= 1e6,
           "flatness is {}; it must be between 1 and 1e6", options.flatness);
   require(options.spikes >= 1 && options.spikes <= options.n / options.k,

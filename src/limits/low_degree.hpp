@@ -8,7 +8,7 @@
 
 namespace planted {
 
-inline constexpr int most_degree = 100'000;
+inline constexpr int most_norm_degree = 100'000;
 
 /// The logarithms of the expected numbers of j-sets that lie in both of two supports drawn from the
 /// prior, for j from 0 to `most`, or as far as there can be any.
