@@ -7,11 +7,11 @@
 
 #include "core/counting.hpp"
 #include "core/distributions.hpp"
+#include "core/parallel.hpp"
 #include "tensor/fibres.hpp"
 #include "tensor/multisets.hpp"
 #include "tensor/noise_level.hpp"
 #include "tensor/noise_model.hpp"
-#include "tensor/rank_scores.hpp"
 
 namespace planted {
 namespace {
@@ -46,7 +46,7 @@ std::variant<NormalCube, std::string> NormalCube::of(const TensorView& cube,
   Standard standard = noise.for_ranks();
   if (as_gaussian) standard.unit *= std::sqrt(noise.mean_square);
   NormalCube judged(array, standard, false);
-  if (!as_gaussian) judged.rank(noise.outliers ? symmetry.copies : 0, monitor);
+  if (!as_gaussian) judged.rank(noise.outliers, monitor);
   if (judged.has_fixed_diagonal()) return "the diagonal is constant";
   return judged;
 }
@@ -66,8 +66,27 @@ RandomKey NormalCube::key(std::uint64_t seed, Index task) const {
           .task = static_cast<std::uint32_t>(task)};
 }
 
-void NormalCube::rank(double stray_cells, Monitor& monitor) {
-  const Histogram histogram = histogram_of(array_, standard_, monitor);
+// Counting a symmetric array's cells would give those with repeated indices too extreme a rank.
+Histogram NormalCube::histogram_of_draws(Monitor& monitor) const {
+  if (!standard_.mirrored) return histogram_of(array_, standard_, monitor);
+  const Multisets multisets(side(), order());
+  std::vector<Histogram> parts(thread_count());
+  parallel_ranges(multisets.count(order()), 16384, [&](Index begin, Index end) {
+    monitor.throw_if_cancelled();
+    Histogram& mine = parts[thread_slot()];
+    Cell cell = multisets.unrank(order(), begin);
+    for (Index number = begin; number < end; ++number) {
+      if (const float value = standard_value(cell); !std::isnan(value)) mine.add(value);
+      Multisets::advance(std::span(cell).first(order()));
+    }
+  });
+  Histogram all;
+  for (const Histogram& part : parts) all.add(part);
+  return all;
+}
+
+void NormalCube::rank(bool outliers, Monitor& monitor) {
+  const Histogram histogram = histogram_of_draws(monitor);
   const double total = std::max(1.0, histogram.total());
   edges_.assign(Histogram::bins + 1, {0, score_of_share(0)});
   for (int bin = 0; bin < Histogram::bins; ++bin) {
@@ -78,7 +97,7 @@ void NormalCube::rank(double stray_cells, Monitor& monitor) {
     return histogram[bin] == 0 ? 0 : std::abs(Histogram::middle_of(bin));
   };
   const int furthest = std::ranges::max(every_index(Histogram::bins), {}, distance);
-  if (histogram[furthest] <= stray_cells) stray_bin_ = furthest;
+  if (outliers && histogram[furthest] == 1) stray_bin_ = furthest;
 }
 
 // With the histogram's own rounding, or a tied value could fall beside its bin.

@@ -8,6 +8,7 @@
 #include "core/monitor.hpp"
 #include "core/random.hpp"
 #include "planted/recover.hpp"
+#include "tensor/rank_scores.hpp"
 #include "tensor/residual.hpp"
 #include "tensor/standard.hpp"
 
@@ -47,9 +48,9 @@ class NormalCube {
   };
 
   NormalCube(Residual array, Standard standard, bool declared);
-  /// The furthest outlier is left out, unless it fills more than `stray_cells`. One wild entry is
-  /// no spike, even on the diagonal.
-  void rank(double stray_cells, Monitor& monitor);
+  [[nodiscard]] Histogram histogram_of_draws(Monitor& monitor) const;
+  /// The furthest of any outliers is left out. One wild entry is no spike, even on the diagonal.
+  void rank(bool outliers, Monitor& monitor);
   [[nodiscard]] float standard_value(const Cell& cell) const;
   /// Constant, as in adjacencies and distances, and not by the chance of rare counts.
   [[nodiscard]] bool has_fixed_diagonal() const;
