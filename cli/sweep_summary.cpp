@@ -102,9 +102,10 @@ void print_sweep(const SweepResult& result) {
   if (result.status != Status::done) fmt::print("Stopped early; the same command resumes.\n");
   Index timed_out = 0;
   for (const SweepCell& cell : result.cells) timed_out += cell.timed_out;
-  if (timed_out > 0)
+  if (timed_out > 0) {
     fmt::print("{} ran out of time, which may lower the rates; see the rows' status.\n",
                counted(timed_out, "trial"));
+  }
   if (result.cells.empty()) return;
   const bool lists_cells = result.cells.size() <= most_listed_cells || result.thresholds.empty();
   fmt::print(

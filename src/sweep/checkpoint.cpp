@@ -64,8 +64,8 @@ Json search_identity(const Json& recovery, const SearchJob& job) {
 std::optional<std::string> first_difference(const Json& ours, const Json& theirs) {
   for (const auto& [name, value] : ours.items()) {
     const std::string other = theirs.value(name, "");
-    if (other != value)
-      return fmt::format("{} ({} against {})", name, value.get<std::string>(), other);
+    const std::string own = value.get<std::string>();
+    if (other != own) return fmt::format("{} ({} against {})", name, own, other);
   }
   return {};
 }

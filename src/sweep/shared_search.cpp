@@ -200,6 +200,10 @@ class SearchHelper final : public Conductor {
   Index number_ = 0;
 };
 
+struct Dismissal {
+  void operator()(SearchLeader* leader) const { leader->dismiss(); }
+};
+
 }  // namespace
 
 std::optional<RecoverResult> recover_shared(const TensorView& tensor, const RecoverOptions& options,
@@ -220,8 +224,7 @@ std::optional<RecoverResult> recover_shared(const TensorView& tensor, const Reco
   }
   SearchLeader leader(std::move(identity), sharing);
   const Switchboard switchboard(sharing.team, std::bind_front(&SearchLeader::reply, &leader));
-  const std::unique_ptr<SearchLeader, decltype([](SearchLeader* done) { done->dismiss(); })>
-      dismissal(&leader);
+  const std::unique_ptr<SearchLeader, Dismissal> dismissal(&leader);
   return recover(tensor, options, leader);
 }
 

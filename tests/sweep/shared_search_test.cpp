@@ -107,10 +107,11 @@ TEST(SharedSearch, ARankThatDropsOutLosesNothing) {
   const RecoverResult expected = recover(array.view, search.options(1));
   in_thread_team(3, [&](Team& team) {
     RecoverOptions options = search.options(1);
-    if (team.rank() == 1)
+    if (team.rank() == 1) {
       options.control.on_progress = [](const Progress& now) {
         return now.stage != exact_search_stage;
       };
+    }
     if (const auto result = recover_shared(array.view, options, {.team = &team}))
       expect_same_components(*result, expected);
   });
@@ -138,12 +139,12 @@ TEST(Checkpoint, ShortSittingsAddUpToTheExactSearch) {
     options.control.time_limit = 1e-4;
     std::optional<RecoverResult> result;
     int sittings = 0;
-    for (; !result || result->status != Status::done;
-         ++sittings, options.control.time_limit *= 1.3) {
+    for (; !result || result->status != Status::done; ++sittings) {
       in_thread_team(1 + (sittings % 3), [&](Team& team) {
         auto own = recover_shared(array.view, options, {&team, scratch.path("state.json")});
         if (own) result = std::move(own);
       });
+      options.control.time_limit *= 1.3;
     }
     EXPECT_GT(sittings, 1);
     expect_same_components(*result, recover(array.view, search.options()));
