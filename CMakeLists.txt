@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
-project(planted VERSION 0.5.0 LANGUAGES CXX
+project(planted VERSION 0.6.0 LANGUAGES CXX
         DESCRIPTION "Finds structure hidden in noisy high-dimensional data")
 
 option(PLANTED_MPI "Build the MPI module, if MPI is found" ON)
+option(PLANTED_PYTHON "Build and install the Python package, in place of the C++ one" OFF)
 option(PLANTED_TESTS "Build the tests" OFF)
 option(PLANTED_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -18,16 +19,21 @@ add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno -fno-semantic-interpo
                     $<$<BOOL:${PLANTED_WERROR}>:-Werror>)
 
 include(cmake/dependencies.cmake)
-find_package(CLI11 REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(nlohmann_json REQUIRED)
-find_package(tsl-robin-map REQUIRED)
-pkg_check_modules(planted_matlab REQUIRED QUIET IMPORTED_TARGET matio hdf5)
-pkg_check_modules(planted_zip REQUIRED QUIET IMPORTED_TARGET libzip)
-find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
-find_path(RANDOM123_INCLUDE_DIR Random123/threefry.h REQUIRED)
-find_path(SPECTRA_INCLUDE_DIR Spectra/SymEigsSolver.h REQUIRED)
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+planted_find_package(libcli11-dev CLI11)
+planted_find_package(libeigen3-dev Eigen3 NO_MODULE)
+planted_find_package(nlohmann-json3-dev nlohmann_json)
+planted_find_module(libmatio-dev matlab matio hdf5)
+planted_find_module(libzip-dev zip libzip)
+planted_find_header(libfast-float-dev FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h)
+planted_find_header(librandom123-dev RANDOM123_INCLUDE_DIR Random123/threefry.h)
+# Not as a package, whose target nanobind would take for its own newer one.
+planted_find_header(robin-map-dev ROBIN_MAP_INCLUDE_DIR tsl/robin_map.h)
+planted_find_header(libspectra-dev SPECTRA_INCLUDE_DIR Spectra/SymEigsSolver.h)
+planted_find_header(libxxhash-dev XXHASH_INCLUDE_DIR xxhash.h)
+if(PLANTED_PYTHON)
+  planted_find_package(python3-dev Python 3.11 COMPONENTS Interpreter Development.Module)
+endif()
+planted_require_found()
 
 include(GNUInstallDirs)
 include(cmake/layers.cmake)
@@ -44,8 +50,9 @@ target_compile_features(planted PUBLIC cxx_std_20)
 target_include_directories(planted PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(planted PRIVATE fmt::fmt hwy::hwy TBB::tbb PkgConfig::planted_gmp
-                                      PkgConfig::planted_lapack PkgConfig::planted_nlopt planted::csdp
-                                      PkgConfig::planted_icu planted::csv ZLIB::ZLIB ${CMAKE_DL_LIBS})
+                                      PkgConfig::planted_blas PkgConfig::planted_lapack
+                                      PkgConfig::planted_nlopt planted::csdp PkgConfig::planted_icu
+                                      planted::csv ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 add_subdirectory(src/core)
 add_subdirectory(src/tensor)
@@ -64,7 +71,11 @@ add_subdirectory(src/cluster)
 add_subdirectory(src/io)
 add_subdirectory(src/sweep)
 add_subdirectory(cli)
-include(cmake/install.cmake)
+if(PLANTED_PYTHON)
+  add_subdirectory(python)
+else()
+  include(cmake/install.cmake)
+endif()
 
 if(PLANTED_TESTS)
   enable_testing()

@@ -22,7 +22,7 @@ PUBLISHED = {"method": "brute-force", "contraction": "last"}
 ANY_ORDER = ("spectral", "partial-trace", "diagonal-thresholding", "entrywise-thresholding")
 
 
-def planted(*command: str, **options: object) -> Any:  # noqa: ANN401
+def planted(*command: str, **options: object) -> Any:
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
     return json.loads(subprocess.check_output([PROGRAM, *command, "--json", *flags]))
 
@@ -47,7 +47,7 @@ class Laboratory:
     trials: int
     seed: int
 
-    def sweep(self, model: str, **grid: object) -> Any:  # noqa: ANN401
+    def sweep(self, model: str, **grid: object) -> Any:
         fixed = {"trials": self.trials, "seed": self.seed, "output": self.rows}
         return planted("sweep", model, **(fixed | grid))
 

@@ -12,6 +12,7 @@ add_executable(planted_cli
   main.cpp
   options.cpp
   outputs.cpp
+  plot.cpp
   predict.cpp
   recover.cpp
   recover_summary.cpp

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <set>
 
 #include "options.hpp"
 #include "planted/files.hpp"
@@ -61,24 +60,9 @@ DataTable read_points(const std::string& file, TableOptions options, const Contr
   return read_table(file, options);
 }
 
-Naming naming_for(const DataTable& table, const TableOptions& options) {
-  const bool is_whole = options.columns.empty() && options.ignore.empty() && !options.weights;
-  return {table.names, is_whole ? std::vector<Index>() : table.positions};
-}
-
-DataTable read_like(const Naming& naming, const std::string& file, TableOptions options,
+DataTable read_like(const Naming& naming, const std::string& file, const TableOptions& options,
                     const Control& control) {
-  if (!options.columns.empty() || !options.ignore.empty())
-    return read_points(file, std::move(options), control);
-  std::set<std::string> distinct(naming.columns.begin(), naming.columns.end());
-  distinct.erase("");
-  if (naming.columns.empty() || distinct.size() < naming.columns.size()) {
-    for (const Index position : naming.positions)
-      options.columns.push_back(std::to_string(position));
-  } else if (!has_array_extension(file) && options.header != 0) {
-    options.columns = naming.columns;
-  }
-  return read_points(file, std::move(options), control);
+  return read_points(file, options_like(naming, file, options), control);
 }
 
 void write_certificate(const std::optional<std::string>& file,

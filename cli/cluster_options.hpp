@@ -25,10 +25,7 @@ struct RowOutputs {
 };
 
 DataTable read_points(const std::string& file, TableOptions options, const Control& control);
-Naming naming_for(const DataTable& table, const TableOptions& options);
-
-/// Reads the columns that a saved result was made from, unless the options choose others.
-DataTable read_like(const Naming& naming, const std::string& file, TableOptions options,
+DataTable read_like(const Naming& naming, const std::string& file, const TableOptions& options,
                     const Control& control);
 
 /// Says so if there is none to write.

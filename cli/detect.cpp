@@ -73,11 +73,9 @@ void run_detect(DetectRequest& request) {
 void add_test_list(CLI::App& command, std::vector<DetectionTest>& tests) {
   const auto known = names(DetectionTest{});
   const std::vector<std::string> choices(known.begin(), known.end());
-  const auto store = [choices, &tests](const std::vector<std::string>& chosen) {
-    for (const std::string& name : chosen) {
-      tests.push_back(
-          static_cast<DetectionTest>(std::ranges::find(choices, name) - choices.begin()));
-    }
+  const auto store = [&tests](const std::vector<std::string>& chosen) {
+    for (const std::string& name : chosen)
+      tests.push_back(choice_named<DetectionTest>(name).value());
   };
   command
       .add_option_function<std::vector<std::string>>(

@@ -1,6 +1,5 @@
 #include "input_options.hpp"
 
-#include "planted/error.hpp"
 #include "table_options.hpp"
 
 namespace planted::cli {
@@ -25,21 +24,6 @@ RecoverInput read_input(const std::string& file, InputOptions options, const Con
   if (!input.set_aside.empty())
     input.remarks.push_back("set aside " + first_few_names(input.set_aside));
   return input;
-}
-
-std::vector<ModeNames> names_of_input(const RecoverInput& input,
-                                      const std::vector<std::string>& files) {
-  std::vector<ModeNames> own = input.names();
-  if (files.empty()) return own;
-  if (!input.node_names.empty())
-    throw InputError("the edge list names its own nodes, so --names has no use");
-  std::vector<ModeNames> given =
-      read_names(std::vector<std::filesystem::path>(files.begin(), files.end()), input.shape());
-  for (std::size_t mode = 0; mode < own.size(); ++mode) {
-    if (given[mode].mode.empty()) given[mode].mode = own[mode].mode;
-    if (given[mode].indices.empty()) given[mode].indices = own[mode].indices;
-  }
-  return given;
 }
 
 }  // namespace planted::cli

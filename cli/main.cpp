@@ -21,6 +21,8 @@ int fail(std::string_view message) noexcept {
 }
 
 int run(int argument_count, char** arguments) {
+  if (argument_count > 1 && arguments[1] == std::string_view("plot"))
+    planted::cli::run_plot(std::span(arguments, argument_count));
   CLI::App app("Finds structure hidden in noisy high-dimensional data.", "planted");
   app.set_version_flag("--version", "planted " PLANTED_VERSION);
   app.require_subcommand(0, 1);
@@ -36,6 +38,7 @@ int run(int argument_count, char** arguments) {
   planted::cli::add_simulate(app);
   planted::cli::add_sweep(app);
   planted::cli::add_info(app);
+  planted::cli::add_plot(app);
   try {
     app.parse(argument_count, arguments);
   } catch (const CLI::Success& request) {

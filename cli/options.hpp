@@ -71,8 +71,8 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& value,
                         const std::string& help) {
   const auto known = names(value);
   const std::vector<std::string> choices(known.begin(), known.end());
-  const auto store = [choices, &value](const std::string& text) {
-    value = static_cast<Enum>(std::ranges::find(choices, text) - choices.begin());
+  const auto store = [&value](const std::string& text) {
+    value = choice_named<Enum>(text).value();
   };
   return command.add_option_function<std::string>(name, store, help)
       ->check(CLI::IsMember(choices).description(""))

@@ -40,9 +40,6 @@ struct Request {
 std::optional<RecoverResult> solve(const RecoverInput& input, Request& request, Team* team) {
   const Watcher watcher(request.options.control, request.display.quiet || !leads(team));
   if (team == nullptr && !request.checkpoint_file) return recover(input, request.options);
-  const Tensor* dense = std::get_if<Tensor>(&input.data);
-  if (dense == nullptr)
-    throw InputError("only brute force on a dense array has a checkpoint, and shares its work");
   request.sharing.team = team;
   request.sharing.checkpoint = request.checkpoint_file;
   request.sharing.on_save = [&request](const std::optional<std::string>& failure) {
@@ -50,7 +47,7 @@ std::optional<RecoverResult> solve(const RecoverInput& input, Request& request, 
     request.unsaved = failure.has_value();
   };
   if (request.checkpoint_file) treat_termination_as_interrupt();
-  return recover_shared(dense->view, request.options, request.sharing);
+  return recover_shared(input, request.options, request.sharing);
 }
 
 void run(Request& request, Team* team) {
@@ -64,7 +61,9 @@ void run(Request& request, Team* team) {
     truth = read_truth(*request.truth_file);
     check_truth(*truth, input.shape());
   }
-  const std::vector<ModeNames> names = names_of_input(input, request.name_files);
+  const std::vector<ModeNames> names = names_of_input(
+      input,
+      std::vector<std::filesystem::path>(request.name_files.begin(), request.name_files.end()));
   const double read_seconds = reading.seconds();
 
   const std::optional<RecoverResult> solved = solve(input, request, team);

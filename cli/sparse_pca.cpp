@@ -7,7 +7,6 @@
 
 #include "commands.hpp"
 #include "options.hpp"
-#include "planted/error.hpp"
 #include "planted/files.hpp"
 #include "planted/sparse_pca_documents.hpp"
 #include "summary.hpp"
@@ -82,16 +81,6 @@ void write_scores(const std::string& file, const SparsePcaResult& result, const 
   write_table(file, {result.scores.data(), {result.shape[0], count}}, headings, table.row_names);
 }
 
-Truth truth_for(const std::string& file, Index variables) {
-  Truth truth = read_truth(file);
-  if (truth.shape != Shape{variables, variables}) {
-    throw InputError(
-        fmt::format("{} is not the truth for samples of {} variables", file, variables));
-  }
-  check_truth(truth, truth.shape);
-  return truth;
-}
-
 void run(SparsePcaRequest& request) {
   check_outputs({request.output_file, request.scores_file}, {request.file, request.truth_file});
   SparsePcaOptions& options = request.options;
@@ -101,7 +90,10 @@ void run(SparsePcaRequest& request) {
   const DataTable table =
       (options.covariance ? read_covariance : read_table)(request.file, request.table);
   std::optional<Truth> truth;
-  if (request.truth_file) truth = truth_for(*request.truth_file, table.values.view.shape[1]);
+  if (request.truth_file) {
+    truth = read_truth(*request.truth_file);
+    check_samples_truth(*truth, table.values.view.shape[1]);
+  }
   const double read_seconds = reading.seconds();
 
   const SparsePcaResult result = [&] {

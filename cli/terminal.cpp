@@ -19,7 +19,6 @@
 namespace planted::cli {
 namespace {
 
-constexpr double seconds_before_progress = 1;
 constexpr double seconds_worth_announcing = 60;
 
 /// When the first Ctrl-C came; 0 before that.
@@ -87,8 +86,7 @@ void Watcher::show(const Progress& progress) {
   }
   if (!draws_ || progress.seconds < seconds_before_progress) return;
   clear_line();
-  fmt::print(stderr, "{}: {:.0f}%{}", progress.stage, std::floor(100 * progress.fraction),
-             progress.seconds_left ? fmt::format(", {} left", describe_duration(left)) : "");
+  fmt::print(stderr, "{}", describe_progress(progress));
   drawn_ = true;
 }
 
@@ -123,19 +121,6 @@ void print_wrapped(const std::string& text) {
     fmt::print("{}", word);
   }
   fmt::print("\n");
-}
-
-std::string describe_duration(double seconds) {
-  constexpr double minute = 60;
-  constexpr double hour = 60 * minute;
-  constexpr double day = 24 * hour;
-  constexpr double year = 365.25 * day;
-  if (seconds < 2 * minute) return fmt::format("{:.3g} s", seconds);
-  if (seconds < 2 * hour) return fmt::format("{:.0f} minutes", seconds / minute);
-  if (seconds < 2 * day) return fmt::format("{:.1f} hours", seconds / hour);
-  if (seconds < 2 * year) return fmt::format("{:.0f} days", seconds / day);
-  if (seconds < 1e100 * year) return fmt::format("{:.2g} years", seconds / year);
-  return "more than 1e+100 years";
 }
 
 }  // namespace planted::cli

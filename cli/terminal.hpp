@@ -66,7 +66,4 @@ std::string counted(std::integral auto count, std::string_view noun) {
   return std::to_string(count) + ' ' + std::string(noun) + (count == 1 ? "" : "s");
 }
 
-/// "0.042 s", "12 minutes", "3.5 hours".
-std::string describe_duration(double seconds);
-
 }  // namespace planted::cli

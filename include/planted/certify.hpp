@@ -64,7 +64,7 @@ struct CertifyResult {
 
 /// Certifies anybody's labels, which run from 0 with none unused; -1 is an outlier. Outliers and
 /// rows with missing cells are trimmed. Throws InputError.
-[[nodiscard]] CertifyResult certify(const TensorView& points, std::span<const int> labels,
+[[nodiscard]] CertifyResult certify(const TableView& points, std::span<const int> labels,
                                     const CertifyOptions& options = {});
 
 inline constexpr std::string_view no_certificate_statement =

@@ -60,6 +60,6 @@ struct ClusterResult {
 };
 
 /// Each row is a point, and NaN is a missing cell. Throws InputError.
-[[nodiscard]] ClusterResult cluster(const TensorView& points, const ClusterOptions& options = {});
+[[nodiscard]] ClusterResult cluster(const TableView& points, const ClusterOptions& options = {});
 
 }  // namespace planted

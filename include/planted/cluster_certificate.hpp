@@ -77,7 +77,7 @@ struct ClusterCertificate {
 
 /// Works each guarantee out afresh from the points, and accepts if none is weaker than stated.
 /// A check that is cancelled does not accept.
-[[nodiscard]] Verdict verify(const ClusterCertificate& certificate, const TensorView& points,
+[[nodiscard]] Verdict verify(const ClusterCertificate& certificate, const TableView& points,
                              const Control& control = {});
 
 }  // namespace planted

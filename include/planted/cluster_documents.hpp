@@ -9,6 +9,7 @@
 
 #include "planted/cluster.hpp"
 #include "planted/documents.hpp"
+#include "planted/tables.hpp"
 
 // The files of the clustering commands (docs/formats.md). Reading throws InputError.
 namespace planted {
@@ -19,6 +20,12 @@ struct Naming {
   std::vector<Index> positions = {};  ///< Of those columns in the file, unless it has no others.
   std::vector<std::string> cluster_names = {};
 };
+
+[[nodiscard]] Naming naming_for(const DataTable& table, const TableOptions& options);
+
+/// Options that read the columns which a saved result was made from, unless they choose others.
+[[nodiscard]] TableOptions options_like(const Naming& naming, const std::filesystem::path& path,
+                                        TableOptions options);
 
 [[nodiscard]] std::string to_json(const ClusterResult& result, const Naming& naming = {},
                                   double read_seconds = 0);
@@ -31,13 +38,13 @@ struct Naming {
                                   double solve_seconds = 0);
 
 /// The model in a saved result of cluster().
-[[nodiscard]] std::pair<MixtureModel, Naming> read_model(const std::filesystem::path& path);
+[[nodiscard]] std::pair<MixtureModel, Naming> read_model(const DocumentSource& source);
 
 /// As opposed to any other kind of file.
 [[nodiscard]] bool is_cluster_certificate(const std::filesystem::path& path);
 /// Whether it proves anything is for verify().
 [[nodiscard]] std::pair<ClusterCertificate, Naming> read_cluster_certificate(
-    const std::filesystem::path& path);
+    const DocumentSource& source);
 
 constexpr std::array<std::string_view, 3> names(ClusterMethod /*tag*/) {
   return {"auto", "sos", "sos-literal"};

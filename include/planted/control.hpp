@@ -3,6 +3,7 @@
 #include <functional>
 #include <limits>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace planted {
@@ -17,6 +18,14 @@ struct Progress {
   std::optional<double> seconds_left;  ///< In this stage, once its pace has been measured.
 };
 
+/// "beam search: 40%, 12 s left".
+[[nodiscard]] std::string describe_progress(const Progress& progress);
+/// "0.042 s", "12 minutes", "3.5 hours".
+[[nodiscard]] std::string describe_duration(double seconds);
+
+/// A shorter job is over before a reader needs its progress.
+inline constexpr double seconds_before_progress = 1;
+
 /// How a job runs. Only a time limit or a cancellation changes the answer.
 struct Control {
   int threads = 0;  ///< Most threads to use; 0 means every core.
@@ -29,5 +38,9 @@ struct Control {
 /// OpenBLAS starts threads when it loads, which spin for a tenth of a second and slow a short job.
 /// The library never uses them. A program that does not either can end them, first thing in main.
 void stop_blas_threads();
+
+/// Ends the library's idle threads, unless another thread has used it; the next job starts them
+/// again. Call it before a fork, or the child's jobs run on one thread.
+void stop_worker_threads();
 
 }  // namespace planted

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -16,6 +18,10 @@ namespace planted {
 /// What the rows of delimited text are: those of a matrix, one cell each of an array whose other
 /// cells are missing (long_table) or zero (coordinates), or edges.
 enum class TextForm { matrix, long_table, coordinates, edges };
+
+constexpr std::array<std::string_view, 4> names(TextForm /*tag*/) {
+  return {"matrix", "long", "coordinates", "edges"};
+}
 
 struct InputOptions {
   TableOptions table = {};
@@ -44,6 +50,10 @@ struct RecoverInput {
 
 /// On at most `threads` threads, or on every core for 0.
 [[nodiscard]] RecoverInput read_recover_input(const std::filesystem::path& path, int threads = 0);
+
+/// The input's own names, but those of the files in each mode that they name.
+[[nodiscard]] std::vector<ModeNames> names_of_input(const RecoverInput& input,
+                                                    std::span<const std::filesystem::path> files);
 
 /// Model::hypergraph takes a dense array for the weights of edges.
 [[nodiscard]] RecoverResult recover(const RecoverInput& input, const RecoverOptions& options = {});

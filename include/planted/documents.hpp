@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 
 #include "planted/names.hpp"
 #include "planted/recover.hpp"
@@ -15,6 +17,13 @@
 // The JSON documents of docs/formats.md, and the names that they and the command line use.
 namespace planted {
 
+struct JsonText {
+  std::string_view text;
+};
+
+/// A document's file, or the document itself.
+using DocumentSource = std::variant<std::filesystem::path, JsonText>;
+
 [[nodiscard]] std::string to_json(const RecoverResult& result, double read_seconds = 0,
                                   const std::optional<Score>& score = {},
                                   std::span<const ModeNames> names = {});
@@ -23,7 +32,7 @@ namespace planted {
 [[nodiscard]] std::string to_json(const SimulatedTensor& simulated);
 
 /// Throws InputError.
-[[nodiscard]] Truth read_truth(const std::filesystem::path& path);
+[[nodiscard]] Truth read_truth(const DocumentSource& source);
 
 /// An enumeration's names, in the order of its values.
 constexpr std::array<std::string_view, 3> names(Status /*tag*/) {
@@ -65,6 +74,13 @@ constexpr std::array<std::string_view, 2> names(Precision /*tag*/) {
 template <class Enum>
 constexpr std::string_view name_of(Enum value) {
   return names(value)[static_cast<std::size_t>(value)];
+}
+
+template <class Enum>
+constexpr std::optional<Enum> choice_named(std::string_view name) {
+  const auto known = names(Enum());
+  const auto place = std::ranges::find(known, name) - known.begin();
+  return place < std::ssize(known) ? std::optional(static_cast<Enum>(place)) : std::nullopt;
 }
 
 }  // namespace planted

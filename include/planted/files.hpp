@@ -13,6 +13,11 @@ namespace planted {
 /// mapped without a copy.
 [[nodiscard]] Tensor read_npy(const std::filesystem::path& path);
 
+/// The same for entries in memory, whose type is spelled as in a .npy file, such as "<i4". They
+/// must outlive the result.
+[[nodiscard]] Tensor read_entries(std::string_view bytes, std::string_view type, const Shape& shape,
+                                  Layout layout);
+
 void write_npy(const std::filesystem::path& path, const TensorView& tensor);
 
 void write_text(const std::filesystem::path& path, std::string_view text);

@@ -62,10 +62,11 @@ struct Prediction {
   std::vector<Index> sizes = {};  ///< Rows in each cluster.
   Index outliers = 0;
   double seconds = 0;
+  double log_likelihood = 0;  ///< Of all rows, on the model's columns and the cells present.
 };
 
 /// Labels each row of the table, in which NaN is a missing cell. Throws InputError.
-[[nodiscard]] Prediction predict(const MixtureModel& model, const TensorView& points,
+[[nodiscard]] Prediction predict(const MixtureModel& model, const TableView& points,
                                  const PredictOptions& options = {});
 
 }  // namespace planted

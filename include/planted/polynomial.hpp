@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -64,5 +65,10 @@ class Polynomial {
 /// Far faster than adding many parts one by one.
 [[nodiscard]] Polynomial sum(const std::vector<Polynomial>& parts);
 [[nodiscard]] bool operator==(const Polynomial& left, const Polynomial& right);
+
+/// The numbers of the variables that occur, ascending.
+[[nodiscard]] std::vector<int> variables_in(std::span<const Polynomial> polynomials);
+/// Gives variable i the number numbers[i].
+[[nodiscard]] Polynomial renumbered(const Polynomial& polynomial, std::span<const int> numbers);
 
 }  // namespace planted

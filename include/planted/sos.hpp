@@ -48,6 +48,7 @@ class Pseudoexpectation {
   [[nodiscard]] int degree() const;
   /// Throws InputError above the degree, and for a moment that a large sparse relaxation left out.
   [[nodiscard]] double operator()(const Polynomial& polynomial) const;
+  [[nodiscard]] const Moments& moments() const { return *moments_; }
 
  private:
   std::shared_ptr<const Moments> moments_;

@@ -15,9 +15,12 @@ namespace planted {
 [[nodiscard]] Problem read_problem(const std::filesystem::path& path);
 
 /// Only checks the form. Whether it proves anything is for verify().
-[[nodiscard]] SosCertificate read_certificate(const std::filesystem::path& path);
+[[nodiscard]] SosCertificate read_certificate(const DocumentSource& source);
 
 [[nodiscard]] std::string to_json(const SosCertificate& certificate);
+
+[[nodiscard]] Pseudoexpectation read_pseudoexpectation(const DocumentSource& source);
+[[nodiscard]] std::string to_json(const Pseudoexpectation& pseudoexpectation);
 
 /// A polynomial as the user wrote it, and its pseudo-moment.
 struct Evaluation {

@@ -57,9 +57,16 @@ struct SparsePcaResult {
 };
 
 /// The sample covariance divides by n - 1. Throws InputError.
-[[nodiscard]] SparsePcaResult sparse_pca(const TensorView& table, const SparsePcaOptions& options);
+[[nodiscard]] SparsePcaResult sparse_pca(const TableView& table, const SparsePcaOptions& options);
+
+/// The scores of any samples of the same variables, on at most so many threads. Throws InputError.
+[[nodiscard]] std::vector<double> project(const SparsePcaResult& result, const TableView& table,
+                                          int threads = 0);
 
 /// Compares with the spikes of the true covariance, whose shape the truth has. Throws InputError.
 [[nodiscard]] Score score(const SparsePcaResult& result, const Truth& truth);
+
+/// Throws InputError unless the truth describes samples of so many variables.
+void check_samples_truth(const Truth& truth, Index variables);
 
 }  // namespace planted

@@ -59,6 +59,9 @@ struct LabelList {
                                     const std::optional<std::string>& column = {},
                                     const TableOptions& options = {});
 
+/// The same for a vector of whole numbers in memory.
+[[nodiscard]] LabelList number_labels(const TensorView& numbers);
+
 /// Whether the name is that of a format whose columns have no names, such as .npy or .mtx.gz.
 [[nodiscard]] bool has_array_extension(const std::filesystem::path& path);
 

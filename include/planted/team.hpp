@@ -11,6 +11,8 @@
 // Work that outgrows one machine, or one sitting (docs/clusters.md).
 namespace planted {
 
+struct RecoverInput;
+
 /// Processes that make the same call, and share its work. Rank 0 leads, and alone has the result.
 class Team {
  public:
@@ -51,6 +53,11 @@ struct SharingOptions {
 /// Brute force, with the result of `recover` alone. Only a team's leader gets it, and only the
 /// leader's time limit counts. Throws InputError.
 [[nodiscard]] std::optional<RecoverResult> recover_shared(const TensorView& tensor,
+                                                          const RecoverOptions& options,
+                                                          const SharingOptions& sharing);
+
+/// The same for what read_recover_input() gives, which must be a dense array.
+[[nodiscard]] std::optional<RecoverResult> recover_shared(const RecoverInput& input,
                                                           const RecoverOptions& options,
                                                           const SharingOptions& sharing);
 

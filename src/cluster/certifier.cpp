@@ -209,7 +209,7 @@ std::optional<Certification> certification_of(const Rows& table, Census census,
   return found;
 }
 
-CertifyResult certify(const TensorView& points, std::span<const int> labels,
+CertifyResult certify(const TableView& points, std::span<const int> labels,
                       const CertifyOptions& options) {
   Monitor monitor(options.control);
   const Rows table(points);

@@ -134,7 +134,7 @@ void renumber(Census& census, ClusterResult& result) {
 
 }  // namespace
 
-ClusterResult cluster(const TensorView& points, const ClusterOptions& options) {
+ClusterResult cluster(const TableView& points, const ClusterOptions& options) {
   Monitor monitor(options.control);
   const Rows table(points);
   ClusterResult result{.settings = checked(options, table), .weighted = !options.weights.empty()};

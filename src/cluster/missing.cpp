@@ -60,7 +60,9 @@ PartialRow::PartialRow(const Mixture& mixture, const Vector& log_ranges, const V
   }
   chances_[mixture.size()] =
       std::log(mixture.background) - mixture.log_volume + log_ranges(missing_).sum();
-  chances_ = (chances_.array() - chances_.maxCoeff()).exp();
+  const double top = chances_.maxCoeff();
+  chances_ = (chances_.array() - top).exp();
+  log_density_ = top + std::log(chances_.sum());
   chances_ /= chances_.sum();
 }
 

@@ -16,6 +16,7 @@ class PartialRow {
 
   /// For each part, and last for the background.
   [[nodiscard]] const Vector& chances() const { return chances_; }
+  [[nodiscard]] double log_density() const { return log_density_; }
   /// Fills the missing cells with a draw from their distribution, given the others. Leaves them as
   /// they are if the draw is the background. The noise is standard normal, one for each column.
   void draw(RandomStream& random, const Vector& noise, Vector& filled) const;
@@ -24,6 +25,7 @@ class PartialRow {
   const Mixture& mixture_;
   std::vector<Index> missing_;
   Vector chances_;
+  double log_density_ = 0;
   Vector distances_;
   Matrix expected_;               ///< The missing cells' offsets from each part's mean.
   std::vector<Ellipsoid> tight_;  ///< For each form, their precision.

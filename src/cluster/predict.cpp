@@ -4,6 +4,7 @@
 
 #include "cluster/missing.hpp"
 #include "cluster/posterior.hpp"
+#include "core/counting.hpp"
 #include "core/parallel.hpp"
 #include "core/require.hpp"
 
@@ -23,7 +24,9 @@ class Labeller {
         log_ranges_(Eigen::Map<const Vector>(model.ranges.data(), mixture_.width()).array().log()),
         clusters_(model.clusters()) {}
 
-  void label(Index begin, Index end, Prediction& prediction) const {
+  /// Returns the rows' log-likelihood.
+  double label(Index begin, Index end, Prediction& prediction) const {
+    double total = 0;
     Matrix points = Matrix::Zero(Rows::batch, mixture_.width());
     Matrix findings(Rows::batch, finding_count);
     Matrix chances(Rows::batch, mixture_.size() + 1);
@@ -36,8 +39,11 @@ class Labeller {
       chances.rightCols(1) = findings.col(stray_chance);
       const Vector sizes = points.cwiseAbs().rowwise().sum();
       for (const Index row : rows) {
-        if (!(sizes[row - first] < largest_value))
-          chances.row(row - first) = partial_chances(points.row(row - first), row);
+        const Index at = row - first;
+        double density = findings(at, log_density);
+        if (!(sizes[at] < largest_value))
+          chances.row(at) = partial_chances(points.row(at), row, density);
+        total += density;
       }
       shares.setZero();
       shares.rightCols(1) = chances.rightCols(1);
@@ -47,14 +53,18 @@ class Labeller {
       }
       record(shares.topRows(std::ssize(rows)), first, prediction);
     }
+    return total;
   }
 
  private:
-  [[nodiscard]] Vector partial_chances(const Vector& cells, Index row) const {
+  [[nodiscard]] Vector partial_chances(const Vector& cells, Index row, double& density) const {
     for (Index place = 0; place < cells.size(); ++place)
       check_value(cells[place], row, columns_[place]);
+    density = 0;
     if (cells.array().isNaN().all()) return Vector::Unit(mixture_.size() + 1, mixture_.size());
-    return PartialRow(mixture_, log_ranges_, cells).chances();
+    const PartialRow partial(mixture_, log_ranges_, cells);
+    density = partial.log_density();
+    return partial.chances();
   }
 
   void record(const MatrixView& shares, Index first, Prediction& prediction) const {
@@ -87,15 +97,18 @@ Prediction label_rows(const MixtureModel& model, const Rows& table, bool probabi
   Prediction prediction{.labels = std::vector<int>(table.count())};
   if (probabilities) prediction.probabilities.resize(table.count() * (model.clusters() + 1));
   monitor.begin_stage("labelling", std::log(table.count()));
-  parallel_ranges(table.count(), batches_per_task * Rows::batch, [&](Index begin, Index end) {
+  constexpr Index grain = batches_per_task * Rows::batch;
+  std::vector<double> totals(divide_up(table.count(), grain));
+  parallel_ranges(table.count(), grain, [&](Index begin, Index end) {
     if (monitor.should_stop() && stoppable) monitor.throw_if_cancelled();
-    labeller.label(begin, end, prediction);
+    totals[begin / grain] = labeller.label(begin, end, prediction);
     monitor.advance(static_cast<double>(end - begin));
   });
+  prediction.log_likelihood = std::accumulate(totals.begin(), totals.end(), 0.0);
   return prediction;
 }
 
-Prediction predict(const MixtureModel& model, const TensorView& points,
+Prediction predict(const MixtureModel& model, const TableView& points,
                    const PredictOptions& options) {
   Monitor monitor(options.control);
   const SerialBlas serial;

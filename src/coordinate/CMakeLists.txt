@@ -17,4 +17,4 @@ planted_layer(coordinate ON recover SOURCES
   shuffle.cpp
   simulate_hypergraph.cpp
   value_scores.cpp)
-target_link_libraries(planted_coordinate PRIVATE tsl::robin_map)
+target_include_directories(planted_coordinate SYSTEM PRIVATE ${ROBIN_MAP_INCLUDE_DIR})

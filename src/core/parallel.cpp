@@ -1,5 +1,6 @@
 #include "core/parallel.hpp"
 
+#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
@@ -7,12 +8,18 @@
 #include <algorithm>
 
 #include "core/counting.hpp"
+#include "planted/control.hpp"
 
 namespace planted {
 
 void with_threads(int threads, const std::function<void()>& job) {
   const int cores = tbb::info::default_concurrency();
   tbb::task_arena(threads == 0 ? cores : std::min(threads, cores)).execute(job);
+}
+
+void stop_worker_threads() {
+  tbb::task_scheduler_handle scheduler{tbb::attach()};
+  (void)tbb::finalize(scheduler, std::nothrow);
 }
 
 int thread_count() { return tbb::this_task_arena::max_concurrency(); }

@@ -7,6 +7,35 @@
 #include "core/require.hpp"
 
 namespace planted {
+namespace {
+
+void check_sparse_rows(const SparseRows& table, Index count, Index width) {
+  const auto& [starts, columns, values] = table;
+  require(std::ssize(starts) == count + 1 && starts[0] == 0 && std::ranges::is_sorted(starts) &&
+              starts.back() <= std::min(std::ssize(columns), std::ssize(values)),
+          "the sparse table's row starts do not fit its {} rows and {} values", count,
+          values.size());
+  for (const Index column : columns.first(starts.back()))
+    require(column >= 0 && column < width, "the sparse table has no column {}", column);
+}
+
+template <class Entry, class Use>
+void use_row(const Entry* table, Index row, Index upcoming, Index stride, const Use& use) {
+  prefetch_start(table + (upcoming * stride), stride);
+  use(table + (row * stride));
+}
+
+template <class Use>
+void use_row(const SparseRows& table, Index row, Index /*upcoming*/, Index width, const Use& use) {
+  thread_local std::vector<double> zeros;
+  if (std::ssize(zeros) < width) zeros.resize(width);
+  const Index end = table.starts[row + 1];
+  for (Index at = table.starts[row]; at < end; ++at) zeros[table.columns[at]] += table.values[at];
+  use(zeros.data());
+  for (Index at = table.starts[row]; at < end; ++at) zeros[table.columns[at]] = 0;
+}
+
+}  // namespace
 
 void check_value(double value, Index row, Index column) {
   require(!(std::abs(value) >= largest_value),
@@ -14,15 +43,19 @@ void check_value(double value, Index row, Index column) {
           column, value, largest_value);
 }
 
-Rows::Rows(const TensorView& table) : data_(table.data), is_packed_(table.layout == Layout::c) {
+Rows::Rows(const TableView& table)
+    : data_(table.data),
+      is_packed_(table.layout == Layout::c || std::holds_alternative<SparseRows>(data_)) {
   require(table.shape.size() == 2, "the points have {} modes; they must be a table, with two",
           table.shape.size());
   count_ = table.shape[0];
   const Index width = table.shape[1];
   require(count_ > 0 && width > 0, "the table is {} by {}; it must not be empty", count_, width);
-  row_stride_ = table.layout == Layout::c ? width : 1;
+  if (const auto* sparse = std::get_if<SparseRows>(&data_))
+    check_sparse_rows(*sparse, count_, width);
+  row_stride_ = is_packed_ ? width : 1;
   columns_ = indices_between(0, width);
-  for (Index& column : columns_) column *= table.layout == Layout::c ? 1 : count_;
+  for (Index& column : columns_) column *= is_packed_ ? 1 : count_;
 }
 
 Rows Rows::with_columns(std::span<const Index> columns) const {
@@ -35,27 +68,25 @@ Rows Rows::with_columns(std::span<const Index> columns) const {
 
 void Rows::read(std::span<const Index> rows, const Vector& origin, Matrix& out) const {
   const Index stride = out.rows();
-  const auto copy = [&](const auto* data) {
+  const auto copy = [&](const auto& table) {
     for (Index place = 0; place < std::ssize(rows); ++place) {
-      prefetch_start(data + (upcoming_row(rows, place) * row_stride_), row_stride_);
-      const auto* row = data + (rows[place] * row_stride_);
-      double* written = out.data() + place;
-      for (Index column = 0; column < width(); ++column)
-        written[column * stride] = row[columns_[column]] - origin[column];
+      use_row(table, rows[place], upcoming_row(rows, place), row_stride_, [&](const auto* cells) {
+        double* written = out.data() + place;
+        for (Index column = 0; column < width(); ++column)
+          written[column * stride] = cells[columns_[column]] - origin[column];
+      });
     }
   };
   std::visit(copy, data_);
 }
 
 void Rows::read(Index row, Eigen::Ref<Vector> out, Index upcoming) const {
-  const auto copy = [&]<class Entry>(const Entry* data) {
-    prefetch_start(data + (upcoming * row_stride_), row_stride_);
-    const Entry* cells = data + (row * row_stride_);
+  const auto copy = [&](const auto* cells) {
     double* written = out.data();
     if (is_packed_) return void(std::copy_n(cells, width(), written));
     for (const Index column : columns_) *written++ = cells[column];
   };
-  std::visit(copy, data_);
+  std::visit([&](const auto& table) { use_row(table, row, upcoming, row_stride_, copy); }, data_);
 }
 
 Matrix Rows::read(std::span<const Index> rows, const Vector& origin) const {

@@ -14,14 +14,14 @@ inline constexpr double largest_value = 1e100;
 /// Throws InputError for an infinity or a value past that limit. NaN is a missing cell.
 void check_value(double value, Index row, Index column);
 
-/// A table of floats or doubles in either layout, read a few rows at a time as doubles.
+/// A table of floats or doubles, dense or sparse, read a few rows at a time as doubles.
 class Rows {
  public:
   /// Rows to read at once: they stay in cache, and their columns do not share its sets.
   static constexpr Index batch = 288;
 
   /// Throws InputError unless the array has two modes. Its entries outlive this.
-  explicit Rows(const TensorView& table);
+  explicit Rows(const TableView& table);
 
   [[nodiscard]] Index count() const { return count_; }
   [[nodiscard]] Index width() const { return std::ssize(columns_); }
@@ -35,7 +35,7 @@ class Rows {
   [[nodiscard]] Matrix read(std::span<const Index> rows) const;
 
  private:
-  decltype(TensorView::data) data_;
+  decltype(TableView::data) data_;
   bool is_packed_;
   Index count_;
   Index row_stride_;

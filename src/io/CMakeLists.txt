@@ -20,10 +20,12 @@ planted_layer(io ON cluster coordinate spike SOURCES
   mixture_truth.cpp
   modules.cpp
   names.cpp
+  naming.cpp
   npy.cpp
   npz.cpp
   number_lines.cpp
   plain_lines.cpp
+  pseudoexpectation_document.cpp
   records.cpp
   sos_documents.cpp
   source.cpp
@@ -40,4 +42,4 @@ planted_layer(io ON cluster coordinate spike SOURCES
 target_include_directories(planted_io SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR})
 add_subdirectory(modules)
 target_link_libraries(planted_io PRIVATE nlohmann_json::nlohmann_json PkgConfig::planted_icu
-                                         tsl::robin_map ZLIB::ZLIB)
+                                         ZLIB::ZLIB)

@@ -104,8 +104,8 @@ bool is_cluster_certificate(const std::filesystem::path& path) {
   });
 }
 
-std::pair<ClusterCertificate, Naming> read_cluster_certificate(const std::filesystem::path& path) {
-  return read_document(path, "a certificate", cluster_certificate_format, cluster_version,
+std::pair<ClusterCertificate, Naming> read_cluster_certificate(const DocumentSource& source) {
+  return read_document(source, "a certificate", cluster_certificate_format, cluster_version,
                        [](const ReadJson& document) {
                          ClusterCertificate certificate{integers_of<int>(document.at("labels")),
                                                         claim_of(document)};

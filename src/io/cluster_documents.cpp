@@ -81,17 +81,6 @@ MixtureModel model_of(const ReadJson& document) {
 
 }  // namespace
 
-void add_naming(const Naming& naming, Json& document) {
-  document["columns"] = naming.columns;
-  document["positions"] = naming.positions;
-  document["cluster_names"] = naming.cluster_names;
-}
-
-Naming naming_of(const ReadJson& document) {
-  return {document.at("columns"), integers_of<Index>(document.at("positions")),
-          document.at("cluster_names")};
-}
-
 std::string to_json(const ClusterResult& result, const Naming& naming, double read_seconds) {
   const ClusterOptions& options = result.settings;
   Json document =
@@ -137,13 +126,14 @@ std::string to_json(const Prediction& prediction, double read_seconds) {
   document["k"] = prediction.sizes.size();
   document["sizes"] = prediction.sizes;
   document["outliers"] = prediction.outliers;
+  document["log_likelihood"] = prediction.log_likelihood;
   document["seconds"] = {{"read", read_seconds}, {"solve", prediction.seconds}};
   return document.dump(2) + '\n';
 }
 
-std::pair<MixtureModel, Naming> read_model(const std::filesystem::path& path) {
+std::pair<MixtureModel, Naming> read_model(const DocumentSource& source) {
   return read_document(
-      path, "a result of `cluster`", cluster_format, cluster_version,
+      source, "a result of `cluster`", cluster_format, cluster_version,
       [](const ReadJson& document) { return std::pair(model_of(document), naming_of(document)); });
 }
 

@@ -16,10 +16,9 @@ Json figures_json(const ClusterClaim& claim);
 
 template <class Enum>
 Enum choice_of(const ReadJson& name) {
-  const auto known = names(Enum());
-  const auto found = std::ranges::find(known, name.get<std::string>());
-  require(found != known.end(), "{} is not one of {}", name.dump(), fmt::join(known, ", "));
-  return static_cast<Enum>(found - known.begin());
+  const std::optional<Enum> value = choice_named<Enum>(name.get<std::string>());
+  require(value.has_value(), "{} is not one of {}", name.dump(), fmt::join(names(Enum()), ", "));
+  return *value;
 }
 
 }  // namespace planted

@@ -25,6 +25,19 @@ RecoverInput read_recover_input(const std::filesystem::path& path, int threads) 
   return read_recover_input(path, InputOptions{.table = {.threads = threads}});
 }
 
+std::vector<ModeNames> names_of_input(const RecoverInput& input,
+                                      std::span<const std::filesystem::path> files) {
+  std::vector<ModeNames> own = input.names();
+  if (files.empty()) return own;
+  require(input.node_names.empty(), "the edge list names its own nodes, so --names has no use");
+  std::vector<ModeNames> given = read_names(files, input.shape());
+  for (std::size_t mode = 0; mode < own.size(); ++mode) {
+    if (given[mode].mode.empty()) given[mode].mode = own[mode].mode;
+    if (given[mode].indices.empty()) given[mode].indices = own[mode].indices;
+  }
+  return given;
+}
+
 void check_edges_name(const std::filesystem::path& path) {
   require(has_text_name(path), "{} must be named as {}", path.string(), text_names);
 }

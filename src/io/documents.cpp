@@ -174,8 +174,8 @@ std::string to_json(const SimulatedTensor& simulated) {
   return truth_document(simulated.truth, simulated.status, settings, simulated.seconds);
 }
 
-Truth read_truth(const std::filesystem::path& path) {
-  return read_document(path, "a truth file", truth_format, format_version, parse_truth);
+Truth read_truth(const DocumentSource& source) {
+  return read_document(source, "a truth file", truth_format, format_version, parse_truth);
 }
 
 }  // namespace planted

@@ -7,6 +7,7 @@
 
 #include "core/require.hpp"
 #include "io/file_access.hpp"
+#include "planted/documents.hpp"
 
 // What all the JSON documents share.
 namespace planted {
@@ -42,12 +43,14 @@ std::vector<Integer> integers_of(const ReadJson& list) {
   return values;
 }
 
-/// Returns parse(document) for a file of this format and version. Otherwise throws InputError,
-/// which says that the file is not `what`.
+/// Returns parse(document) for JSON of this format and version. Otherwise throws InputError, which
+/// says that the source is not `what`.
 template <class Parse>
-auto read_document(const std::filesystem::path& path, std::string_view what,
-                   std::string_view format, int version, const Parse& parse) {
-  const MappedFile file = map_file(path);
+auto read_document(const DocumentSource& source, std::string_view what, std::string_view format,
+                   int version, const Parse& parse) {
+  const auto* path = std::get_if<std::filesystem::path>(&source);
+  const MappedFile file =
+      path != nullptr ? map_file(*path) : MappedFile{std::get<JsonText>(source).text, {}};
   try {
     const ReadJson document = ReadJson::parse(unpacked(file).bytes, nullptr, false);
     require(document.is_object(), "it is not a JSON object");
@@ -55,7 +58,8 @@ auto read_document(const std::filesystem::path& path, std::string_view what,
     require(document.at("version") == version, "this release reads version {} only", version);
     return parse(document);
   } catch (const std::exception& error) {
-    reject("{} is not {}: {}", path.string(), what, error.what());
+    reject("{} is not {}: {}", path != nullptr ? path->string() : "the document", what,
+           error.what());
   }
 }
 

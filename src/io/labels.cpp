@@ -18,7 +18,10 @@ class LabelCoder {
     if (std::isnan(number) || number == -1) return labels_.push_back(-1);
     require(number == std::floor(number) && std::abs(number) < 0x1p53,
             "{} {}: the label {} is not a whole number below 2^53", unit, place, number);
-    add_key(static_cast<Index>(number));
+    const auto key = static_cast<Index>(number);
+    if (key < 0 || key >= std::ssize(small_codes_)) return add_key(key);
+    if (small_codes_[key] < 0) small_codes_[key] = code_of(key);
+    labels_.push_back(small_codes_[key]);
   }
 
   void add(std::string_view cell, Index line) {
@@ -47,11 +50,11 @@ class LabelCoder {
  private:
   using Key = std::variant<Index, std::string>;
 
-  void add_key(Key key) {
-    labels_.push_back(codes_.try_emplace(std::move(key), codes_.size()).first->second);
-  }
+  int code_of(Key key) { return codes_.try_emplace(std::move(key), codes_.size()).first->second; }
+  void add_key(Key key) { labels_.push_back(code_of(std::move(key))); }
 
   std::unordered_map<Key, int> codes_;
+  std::vector<int> small_codes_ = std::vector(256, -1);  ///< Spares the usual labels a hash.
   std::vector<int> labels_;
 };
 
@@ -109,6 +112,10 @@ LabelList labels_of(const InputSource& source, const std::optional<std::string>&
   if (const auto* text = std::get_if<MappedFile>(&source))
     return text_labels(*text, column, options);
   return array_labels(as_matrix(std::get<RecoverInput>(source)), column);
+}
+
+LabelList number_labels(const TensorView& numbers) {
+  return array_labels(as_matrix({Tensor{numbers, {}}}), {});
 }
 
 LabelList read_labels(const std::filesystem::path& path, const std::optional<std::string>& column,

@@ -129,6 +129,13 @@ Tensor read_npy(const std::filesystem::path& path) {
   });
 }
 
+Tensor read_entries(std::string_view bytes, std::string_view type, const Shape& shape,
+                    Layout layout) {
+  const std::optional<EntryType> real = parse_type(type);
+  require(real.has_value(), "the entries have the type {}; they must be real numbers", type);
+  return decode_entries({bytes, {}}, *real, shape, layout);
+}
+
 void write_npy(const std::filesystem::path& path, const TensorView& tensor) {
   const std::size_t cells = Geometry(tensor.shape, tensor.layout).cells();
   std::visit(

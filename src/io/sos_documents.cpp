@@ -94,8 +94,8 @@ Problem read_problem(const std::filesystem::path& path) {
   }
 }
 
-SosCertificate read_certificate(const std::filesystem::path& path) {
-  return read_document(path, "a certificate", certificate_format, sos_version, parse_certificate);
+SosCertificate read_certificate(const DocumentSource& source) {
+  return read_document(source, "a certificate", certificate_format, sos_version, parse_certificate);
 }
 
 std::string to_json(const SosCertificate& certificate) {

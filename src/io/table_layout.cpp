@@ -306,6 +306,32 @@ bool first_column_names_rows(const TableLayout& layout, bool short_header) {
   return true;
 }
 
+/// Cells such as 1,257 read with either decimal mark, so the others decide.
+struct MarkEvidence {
+  Index for_point = 0;
+  bool grouped = false;
+  std::string doubtful;  ///< The first such cell with a comma, and below with a point.
+  std::string dotted;
+  bool has_hundreds = false;
+
+  void add(const TableLayout& layout, const TextRecord& row, Index column) {
+    const std::string_view cell = row[column];
+    const bool with_point = parse_cell(cell, {'.', true}).has_value();
+    if (with_point != parse_cell(cell, {',', true}).has_value()) {
+      for_point += with_point ? 1 : -1;
+      grouped |= !parse_cell(cell, {with_point ? '.' : ',', false});
+    } else if (with_point && cell.find_first_of(",.") != std::string_view::npos &&
+               cell.size() > 1) {
+      std::string& example = cell.find(',') == std::string_view::npos ? dotted : doubtful;
+      if (example.empty()) {
+        example =
+            fmt::format("line {}, {}: {}", row.line, layout.columns.mention(column), cited(cell));
+      }
+    }
+    has_hundreds |= cell.size() == 3 && only_digits(cell);
+  }
+};
+
 }  // namespace
 
 std::string ColumnNames::mention(Index column) const {
@@ -402,29 +428,11 @@ NumberStyle find_style(const TableLayout& layout, std::span<const Index> columns
   require(!decimal || decimal == '.' || decimal == ',',
           "the decimal mark must be a point or a comma");
   if (decimal) return {*decimal, true};
-  // Cells such as 1,257 read either way, so the others decide.
-  Index for_point = 0;
-  bool grouped = false;
-  std::string doubtful;
-  std::string dotted;
-  bool has_hundreds = false;
+  MarkEvidence evidence;
   for (const TextRecord& row : layout.rows) {
-    for (const Index column : columns) {
-      const std::string_view cell = row[column];
-      const bool with_point = parse_cell(cell, {'.', true}).has_value();
-      if (with_point != parse_cell(cell, {',', true}).has_value()) {
-        for_point += with_point ? 1 : -1;
-        grouped |= !parse_cell(cell, {with_point ? '.' : ',', false});
-      } else if (with_point && cell.find_first_of(",.") != std::string_view::npos &&
-                 cell.size() > 1) {
-        std::string& example = cell.find(',') == std::string_view::npos ? dotted : doubtful;
-        if (example.empty())
-          example =
-              fmt::format("line {}, {}: {}", row.line, layout.columns.mention(column), cited(cell));
-      }
-      has_hundreds |= cell.size() == 3 && only_digits(cell);
-    }
+    for (const Index column : columns) evidence.add(layout, row, column);
   }
+  const auto& [for_point, grouped, doubtful, dotted, has_hundreds] = evidence;
   // Where semicolons are usual, so are points between thousands.
   require(for_point != 0 || !doubtful.empty() || layout.delimiter != ';' || dotted.empty() ||
               !has_hundreds,

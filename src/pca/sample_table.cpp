@@ -155,23 +155,4 @@ ScaledCovariance SampleTable::covariance(bool standardised) {
   return {std::move(matrix), 1};
 }
 
-std::vector<double> SampleTable::scores(std::span<const SparseComponent> components) const {
-  const Index count = std::ssize(components);
-  std::vector<double> scores(rows_.count() * count);
-  for (Index number = 0; number < count; ++number) {
-    const SparseComponent& component = components[number];
-    const Variables support = component.support;
-    const Rows chosen = rows_.with_columns(support);
-    const Vector origin = means_(support);
-    const Vector weights =
-        Vector::Map(component.weights.data(), chosen.width()).cwiseQuotient(scales_(support));
-    parallel_ranges(rows_.count(), Rows::batch, [&](Index begin, Index end) {
-      const Matrix centred = chosen.read(indices_between(begin, end), origin);
-      const Vector sums = product(centred.array().isNaN().select(0, centred), weights);
-      for (Index row = begin; row < end; ++row) scores[(row * count) + number] = sums[row - begin];
-    });
-  }
-  return scores;
-}
-
 }  // namespace planted

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <span>
-#include <vector>
-
+#include "core/rows.hpp"
 #include "pca/given_covariance.hpp"
-#include "planted/sparse_pca.hpp"
 
 namespace planted {
 
@@ -21,8 +18,6 @@ class SampleTable {
 
   /// A wide table gives a root. Throws Cancelled.
   ScaledCovariance covariance(bool standardised);
-  /// Samples by components, in C order.
-  [[nodiscard]] std::vector<double> scores(std::span<const SparseComponent> components) const;
 
  private:
   void read_centred(Index first, Index end, const Vector& factors, Matrix& out) const;

@@ -61,18 +61,39 @@ void find_components(ScaledCovariance covariance, SparsePcaResult& result, Monit
   }
 }
 
+std::vector<double> scores_of(const SparsePcaResult& result, const Rows& rows) {
+  const auto means = Vector::Map(result.means.data(), rows.width());
+  const auto scales = Vector::Map(result.scales.data(), rows.width());
+  const Index count = std::ssize(result.components);
+  std::vector<double> scores(rows.count() * count);
+  for (Index number = 0; number < count; ++number) {
+    const SparseComponent& component = result.components[number];
+    const Variables support = component.support;
+    const Rows chosen = rows.with_columns(support);
+    const Vector origin = means(support);
+    const Vector weights =
+        Vector::Map(component.weights.data(), chosen.width()).cwiseQuotient(scales(support));
+    parallel_ranges(rows.count(), Rows::batch, [&](Index begin, Index end) {
+      const Matrix centred = chosen.read(indices_between(begin, end), origin);
+      const Vector sums = product(centred.array().isNaN().select(0, centred), weights);
+      for (Index row = begin; row < end; ++row) scores[(row * count) + number] = sums[row - begin];
+    });
+  }
+  return scores;
+}
+
 void analyse_samples(const Rows& rows, SparsePcaResult& result, Monitor& monitor) {
   SampleTable table(rows, monitor);
   find_components(table.covariance(result.settings.scale), result, monitor);
   result.missing = table.missing();
   result.means.assign(table.means().begin(), table.means().end());
   result.scales.assign(table.scales().begin(), table.scales().end());
-  if (result.settings.scores) result.scores = table.scores(result.components);
+  if (result.settings.scores) result.scores = scores_of(result, rows);
 }
 
 }  // namespace
 
-SparsePcaResult sparse_pca(const TensorView& table, const SparsePcaOptions& options) {
+SparsePcaResult sparse_pca(const TableView& table, const SparsePcaOptions& options) {
   Monitor monitor(options.control);
   require(table.shape.size() == 2, "the array has {} modes; it must be a table, with two",
           table.shape.size());
@@ -95,6 +116,29 @@ SparsePcaResult sparse_pca(const TensorView& table, const SparsePcaOptions& opti
   result.status = monitor.status();
   result.seconds = monitor.seconds();
   return result;
+}
+
+std::vector<double> project(const SparsePcaResult& result, const TableView& table, int threads) {
+  const Rows rows(table);
+  require(rows.width() == std::ssize(result.means) && result.scales.size() == result.means.size(),
+          "the table has {} columns, and the result has means for {}", rows.width(),
+          result.means.size());
+  for (const SparseComponent& component : result.components) {
+    const auto is_column = [&](Index at) { return at >= 0 && at < rows.width(); };
+    require(component.weights.size() == component.support.size() &&
+                std::ranges::all_of(component.support, is_column),
+            "a component does not fit {} variables", rows.width());
+  }
+  const SerialBlas serial;
+  std::vector<double> scores;
+  with_threads(std::max(0, threads), [&] { scores = scores_of(result, rows); });
+  return scores;
+}
+
+void check_samples_truth(const Truth& truth, Index variables) {
+  require(truth.shape == Shape{variables, variables},
+          "that is not the truth for samples of {} variables", variables);
+  check_truth(truth, truth.shape);
 }
 
 Score score(const SparsePcaResult& result, const Truth& truth) {

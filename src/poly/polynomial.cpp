@@ -1,9 +1,12 @@
+#include <tsl/robin_set.h>
+
 #include <algorithm>
 #include <cmath>
 #include <iterator>
 #include <numeric>
 
 #include "core/require.hpp"
+#include "poly/checks.hpp"
 #include "poly/terms.hpp"
 #include "poly/work.hpp"
 
@@ -13,6 +16,12 @@ namespace {
 // A product past these would run for minutes, or fill memory, and no relaxation could hold it.
 constexpr double most_term_products = 1e8;
 constexpr std::size_t most_terms = 10'000'000;
+
+char16_t variable_code(int number) {
+  require(number >= 0 && number < most_variables, "a problem has at most {} variables",
+          most_variables);
+  return static_cast<char16_t>(number);
+}
 
 /// Multiplying by one term keeps the order.
 Polynomial times_term(const Polynomial& polynomial, const Term& factor) {
@@ -76,11 +85,7 @@ Rational Polynomial::exactly(long double number) {
   return Rational(Fraction{mpq_class(high) + mpq_class(static_cast<double>(number - high))});
 }
 
-Polynomial Polynomial::variable(int number) {
-  require(number >= 0 && number < most_variables, "a problem has at most {} variables",
-          most_variables);
-  return polynomial_of(1, {static_cast<char16_t>(number)});
-}
+Polynomial Polynomial::variable(int number) { return polynomial_of(1, {variable_code(number)}); }
 
 int Polynomial::degree() const {
   return is_zero() ? 0 : static_cast<int>(terms_->back().monomial.size());
@@ -147,6 +152,27 @@ Polynomial pow(const Polynomial& base, int exponent) {
 
 bool operator==(const Polynomial& left, const Polynomial& right) {
   return &left.terms() == &right.terms() || left.terms() == right.terms();
+}
+
+std::vector<int> variables_in(std::span<const Polynomial> polynomials) {
+  tsl::robin_set<int> seen;
+  for (const Polynomial& polynomial : polynomials) {
+    for (const Term& term : polynomial.terms())
+      seen.insert(term.monomial.begin(), term.monomial.end());
+  }
+  std::vector<int> numbers(seen.begin(), seen.end());
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
+Polynomial renumbered(const Polynomial& polynomial, std::span<const int> numbers) {
+  check_variables(polynomial, numbers.size());
+  std::vector<Term> terms = polynomial.terms();
+  for (Term& term : terms) {
+    for (char16_t& variable : term.monomial) variable = variable_code(numbers[variable]);
+    std::ranges::sort(term.monomial);
+  }
+  return collect(std::move(terms));
 }
 
 }  // namespace planted

@@ -33,6 +33,16 @@ void Ring::read_domain(const Polynomial& zero) {
   if (low.size() == 1 && low[0] == high[0]) domain = Domain::binary;
 }
 
+Problem Ring::rules() const {
+  Problem problem;
+  for (std::size_t variable = 0; variable < domains_.size(); ++variable) {
+    problem.variables.push_back({'z' + std::to_string(variable), domains_[variable]});
+    for (const Monomial& zero : zero_by_first_[variable])
+      problem.constraints.push_back({Relation::zero, {polynomial_of(1, zero)}});
+  }
+  return problem;
+}
+
 Monomial Ring::multiply(const Monomial& left, const Monomial& right) const {
   Monomial product = times(left, right);
   std::size_t kept = 0;

@@ -22,6 +22,8 @@ class Ring {
   [[nodiscard]] Polynomial reduce(const Polynomial& polynomial) const;
   /// Whether the variable is a factor of a monomial that a constraint sets to zero.
   [[nodiscard]] bool in_zero_product(int variable) const { return in_zero_product_[variable]; }
+  /// A problem in z0, z1, ... that has this ring, and says nothing else.
+  [[nodiscard]] Problem rules() const;
 
  private:
   void read_domain(const Polynomial& zero);

@@ -2,16 +2,9 @@
 
 #include "core/require.hpp"
 #include "poly/checks.hpp"
+#include "sos/moments.hpp"
 
 namespace planted {
-
-struct Pseudoexpectation::Moments {
-  int degree;
-  std::vector<Polynomial> x_of_z;
-  Ring ring;
-  MomentOf of;  ///< For monomials in z.
-};
-
 namespace {
 
 double value_at(const Monomial& monomial, const double* point) {
@@ -21,6 +14,16 @@ double value_at(const Monomial& monomial, const double* point) {
 }
 
 }  // namespace
+
+std::optional<double> Pseudoexpectation::Moments::of(const Monomial& monomial) const {
+  if (!points.empty()) {
+    double total = 0;
+    for (const std::vector<double>& point : points) total += value_at(monomial, point.data());
+    return total / static_cast<double>(points.size());
+  }
+  if (const auto found = table.find(monomial); found != table.end()) return found->second;
+  return symmetry && !symmetry->parity(monomial).empty() ? std::optional(0.0) : std::nullopt;
+}
 
 int Pseudoexpectation::degree() const { return moments_->degree; }
 
@@ -60,28 +63,21 @@ Vector unknowns_at(const NumericForm& form, const Vector& point) {
 Pseudoexpectation pseudoexpectation_of(const NumericForm& form, const SignSymmetry& symmetry,
                                        const Vector& y, int degree) {
   const WorkingModel& model = form.relaxation().model();
-  std::vector<std::pair<Monomial, double>> values;
-  values.reserve(form.column_moments().size());
+  const auto moments =
+      std::make_shared<Pseudoexpectation::Moments>(degree, model.frame.x_of_z, model.ring);
+  moments->table.reserve(form.column_moments().size());
   for (Index column = 0; const int moment : form.column_moments())
-    values.emplace_back(form.relaxation().moments()[moment], y[column++]);
-  MomentOf of = [table = MonomialMap<double>(values.begin(), values.end(), 2 * values.size()),
-                 symmetry](const Monomial& monomial) -> std::optional<double> {
-    if (const auto found = table.find(monomial); found != table.end()) return found->second;
-    return symmetry.parity(monomial).empty() ? std::nullopt : std::optional(0.0);
-  };
-  return Pseudoexpectation(std::make_shared<Pseudoexpectation::Moments>(degree, model.frame.x_of_z,
-                                                                        model.ring, std::move(of)));
+    moments->table.emplace(form.relaxation().moments()[moment], y[column++]);
+  moments->symmetry = symmetry;
+  return Pseudoexpectation(moments);
 }
 
 Pseudoexpectation expectation_over(const Problem& problem, const std::vector<Point>& points,
                                    int degree) {
-  MomentOf of = [points](const Monomial& monomial) {
-    double total = 0;
-    for (const Point& point : points) total += value_at(monomial, point.coordinates.data());
-    return total / static_cast<double>(points.size());
-  };
-  return Pseudoexpectation(std::make_shared<Pseudoexpectation::Moments>(
-      degree, plain_frame(problem).x_of_z, Ring(problem), std::move(of)));
+  const auto moments = std::make_shared<Pseudoexpectation::Moments>(
+      degree, plain_frame(problem).x_of_z, Ring(problem));
+  for (const Point& point : points) moments->points.push_back(point.coordinates);
+  return Pseudoexpectation(moments);
 }
 
 }  // namespace planted

@@ -4,6 +4,8 @@
 #include <iterator>
 #include <map>
 
+#include "sos/model.hpp"
+
 // Sets of variables, written as monomials, are vectors over the field of two elements.
 namespace planted {
 namespace {

@@ -2,6 +2,7 @@
 #include <mutex>
 
 #include "core/parallel.hpp"
+#include "planted/coordinate_files.hpp"
 #include "recover/conducted.hpp"
 #include "sweep/checkpoint.hpp"
 #include "sweep/switchboard.hpp"
@@ -226,6 +227,15 @@ std::optional<RecoverResult> recover_shared(const TensorView& tensor, const Reco
   const Switchboard switchboard(sharing.team, std::bind_front(&SearchLeader::reply, &leader));
   const std::unique_ptr<SearchLeader, Dismissal> dismissal(&leader);
   return recover(tensor, options, leader);
+}
+
+std::optional<RecoverResult> recover_shared(const RecoverInput& input,
+                                            const RecoverOptions& options,
+                                            const SharingOptions& sharing) {
+  const Tensor* dense = std::get_if<Tensor>(&input.data);
+  require(dense != nullptr,
+          "only brute force on a dense array has a checkpoint, and shares its work");
+  return recover_shared(dense->view, options, sharing);
 }
 
 }  // namespace planted

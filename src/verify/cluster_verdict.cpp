@@ -90,7 +90,7 @@ void check_figures(const Guarantee& stated, const Guarantee& proved) {
 
 }  // namespace
 
-Verdict verify(const ClusterCertificate& certificate, const TensorView& points,
+Verdict verify(const ClusterCertificate& certificate, const TableView& points,
                const Control& control) {
   Monitor monitor(control);
   const Rows table(points);

@@ -11,8 +11,8 @@
 namespace planted::testing {
 namespace {
 
-/// Bayes' rule with the textbook density of Student's distribution, on the cells that the row has.
-Vector textbook_chances(const MixtureModel& model, const Vector& row) {
+/// Each cluster's weight times its textbook density, on the cells that the row has.
+Vector textbook_densities(const MixtureModel& model, const Vector& row) {
   std::vector<Index> present;
   Vector chances = model.background * Vector::Unit(model.clusters() + 1, model.clusters());
   for (Index column = 0; column < row.size(); ++column) {
@@ -37,7 +37,7 @@ Vector textbook_chances(const MixtureModel& model, const Vector& row) {
         std::sqrt(std::pow(freedom * std::numbers::pi, d) * scale.determinant()) *
         std::pow(1 + (offset.dot(scale.inverse() * offset) / freedom), -(freedom + d) / 2);
   }
-  return chances / chances.sum();
+  return chances;
 }
 
 TEST(Prediction, ProbabilitiesFollowBayesRuleInEveryFamily) {
@@ -63,8 +63,11 @@ TEST(Prediction, ProbabilitiesFollowBayesRuleInEveryFamily) {
     EXPECT_EQ(predict(fit.model, data.view()).labels, fit.labels);
     on_every_instruction_set([&] {
       const Prediction prediction = predict(fit.model, fresh.view(), {.probabilities = true});
+      double log_likelihood = 0;
       for (Index row = 0; row < 60; ++row) {
-        const Vector expected = textbook_chances(fit.model, fresh.points.row(row));
+        const Vector densities = textbook_densities(fit.model, fresh.points.row(row));
+        const Vector expected = densities / densities.sum();
+        log_likelihood += std::log(densities.sum());
         EXPECT_LT(
             (Eigen::Map<const Vector>(&prediction.probabilities[4 * row], 4) - expected).norm(),
             1e-7)
@@ -73,6 +76,7 @@ TEST(Prediction, ProbabilitiesFollowBayesRuleInEveryFamily) {
         expected.head(3).maxCoeff(&likeliest);
         EXPECT_EQ(prediction.labels[row], expected[3] > 0.5 ? -1 : likeliest);
       }
+      EXPECT_NEAR(prediction.log_likelihood, log_likelihood, 1e-6) << family;
     });
   }
 }
