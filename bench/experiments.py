@@ -1,17 +1,16 @@
 """The claims of the two sources, tried with `planted sweep` (docs/experiments.md)."""
 
 import argparse
-import json
 import math
-import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from phase_figure import Panel, draw_phases
-from tables import BUILD, PROGRAM, joined, print_table
+from tables import BUILD, joined, print_table
+
+import planted
 
 Rows = Iterator[Sequence[object]]
 
@@ -22,11 +21,6 @@ PUBLISHED = {"method": "brute-force", "contraction": "last"}
 ANY_ORDER = ("spectral", "partial-trace", "diagonal-thresholding", "entrywise-thresholding")
 
 
-def planted(*command: str, **options: object) -> Any:
-    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
-    return json.loads(subprocess.check_output([PROGRAM, *command, "--json", *flags]))
-
-
 @dataclass
 class Threshold:
     """The strength at which half of the trials succeed, with its 95% interval."""
@@ -34,6 +28,7 @@ class Threshold:
     value: float = math.nan
     low: float = math.nan
     high: float = math.nan
+    sweep: planted.SweepResult | None = None
 
     def __str__(self) -> str:
         if math.isnan(self.value):
@@ -47,12 +42,12 @@ class Laboratory:
     trials: int
     seed: int
 
-    def sweep(self, model: str, **grid: object) -> Any:
-        fixed = {"trials": self.trials, "seed": self.seed, "output": self.rows}
-        return planted("sweep", model, **(fixed | grid))
+    def sweep(self, model: Any, **grid: Any) -> planted.SweepResult:
+        fixed: dict[str, Any] = {"trials": self.trials, "seed": self.seed, "rows": self.rows}
+        return planted.sweep(model, **(fixed | grid))
 
     def rate(self, **grid: object) -> float:
-        return float(self.sweep("tensor", **grid)["cells"][0]["rate"]["value"])
+        return self.sweep("tensor", **grid).cells[0].rate.value
 
     def threshold(self, **grid: object) -> Threshold:
         """A few trials find roughly where it is, and all of them are then run around there."""
@@ -65,9 +60,10 @@ class Laboratory:
                 high = middle
         for reach in (3, 8):
             around = STRENGTHS[max(0, low + 1 - reach) : high + reach]
-            found = self.sweep("tensor", strength=joined(around), **grid)["thresholds"][0]["at_50"]
-            if found and None not in found.values():
-                return Threshold(**found)
+            sweep = self.sweep("tensor", strength=around, **grid)
+            found = sweep.thresholds[0].at_50
+            if found and found.low and found.high:
+                return Threshold(found.value, found.low, found.high, sweep)
         return Threshold()
 
 
@@ -150,42 +146,40 @@ def flatness(lab: Laboratory) -> None:
     print_table("Strength needed", [*columns, "Power of A"], rows())
 
 
-def phase_panel(lab: Laboratory, order: int, n: int, ks: Sequence[int]) -> Panel:
+def phase_panel(lab: Laboratory, order: int, n: int, ks: Sequence[int]) -> list[Threshold]:
     names = ["beam", "power", "sos", *ANY_ORDER]
     names += {2: ["covariance-thresholding", "sdp"], 4: ["unfolding"]}.get(order, [])
     methods: dict[str, dict[str, object]] = {name: {"method": name} for name in names}
     methods |= {f"brute-force, t = {t}": {"method": "brute-force", "t": t} for t in (1, 2, 3)}
-    limits = [planted("limits", n=n, order=order, k=k) for k in ks]
-    degree = limits[0]["low_degree"]["degree"]
-    bounds = {
-        "Fano": [known["fano"]["snr_50"] for known in limits],
-        "All or nothing": [known["information_limit"] for known in limits],
-        f"Low degree ({degree})": [known["low_degree"]["threshold"] for known in limits],
-    }
+    limits = [planted.limits(n, order, k) for k in ks]
     curves = {
-        name: [lab.threshold(n=n, order=order, k=k, **method).value for k in ks]
+        name: [lab.threshold(n=n, order=order, k=k, **method) for k in ks]
         for name, method in methods.items()
     }
-    return Panel(f"Order {order}, n = {n}", ks, bounds, curves)
+    lines = {
+        "Fano": [known.fano.snr_50 for known in limits],
+        "All or nothing": [known.information_limit for known in limits],
+        f"Low degree ({limits[0].low_degree.degree})": [one.low_degree.threshold for one in limits],
+    } | {name: [one.value for one in curve] for name, curve in curves.items()}
+    rows = ((name, *(f"{value:.1f}" for value in values)) for name, values in lines.items())
+    print_table(f"Order {order}, n = {n}", ["Strength", *(f"k = {k}" for k in ks)], rows)
+    return [one for curve in curves.values() for one in curve]
 
 
 def phase(lab: Laboratory) -> None:
-    panels = []
-    for order, n in ((2, 64), (3, 40), (4, 16)):
-        panel = phase_panel(lab, order, n, (3, 5, 8, 12))
-        lines = (panel.limits | panel.methods).items()
-        rows = ((name, *(f"{value:.1f}" for value in values)) for name, values in lines)
-        print_table(panel.title, ["Strength", *(f"k = {k}" for k in panel.ks)], rows)
-        panels.append(panel)
-    draw_phases(panels, lab.rows.with_suffix(".png"))
+    sizes = ((2, 64), (3, 40), (4, 16))
+    found = [one for order, n in sizes for one in phase_panel(lab, order, n, (3, 5, 8, 12))]
+    figure = planted.plot.phase([one.sweep for one in found if one.sweep], "k")[0].figure
+    figure.savefig(lab.rows.with_suffix(".png"), dpi=90)
+    print(f"\nThe figure is {lab.rows.with_suffix('.png')}.")
 
 
 def certificate(lab: Laboratory) -> None:
     outcomes = ["epsilon_2", "epsilon_4", "epsilon_6", "epsilon_8", "epsilon", "error"]
     for k in (2, 5):
         grid = {"n": 5000 * k, "d": k, "k": k, "separation": "4:10,12", "rivals": "common"}
-        cells = lab.sweep("mixture", **grid)["cells"]
-        medians = {cell["parameters"]["separation"]: cell["medians"] for cell in cells}
+        cells = lab.sweep("mixture", **grid).cells
+        medians: dict[int, Any] = {cell.parameters["separation"]: cell.medians for cell in cells}
         rows: list[Sequence[object]] = [
             (separation, *(f"{100 * found[name]:.3g}" for name in outcomes))
             for separation, found in medians.items()

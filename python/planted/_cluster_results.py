@@ -153,7 +153,10 @@ class Certified(Rows, Named):
     def certificate(self) -> ClusterCertificate:
         proof = {"report": self._parts["proof"]} if "proof" in self._parts else {}
         certificate = ClusterCertificate(proof, self._labelling)
-        certificate._fields = self._fields["certificate"] | {"format": certificate._format, "version": self.version}
+        certificate._fields = self._fields["certificate"] | {
+            "format": certificate._format,
+            "version": self.version,
+        }
         return certificate
 
     def __getstate__(self) -> dict[str, Any]:

@@ -26,7 +26,10 @@ class Mode(Record):
         return [(names[at], float(self.weights[at])) for at in order]
 
     def _line(self, most: int = 8) -> str:
-        entries = [f"{brief(name) if isinstance(name, float) else name} ({weight:+.2f})" for name, weight in self.heaviest(most)]
+        entries = [
+            f"{brief(name) if isinstance(name, float) else name} ({weight:+.2f})"
+            for name, weight in self.heaviest(most)
+        ]
         rest = len(self.support) - most
         return ", ".join(entries) + (f" and {rest} more" if rest > 0 else "")
 

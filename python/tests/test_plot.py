@@ -72,7 +72,7 @@ def test_a_phase_diagram_has_thresholds_and_limits():
     result = planted.sweep("tensor", n=16, k=[2, 4], strength="2:32:x2", trials=6)
     (axes,) = plot.draw(result)
     lines = {line.get_label(): line.get_ydata() for line in axes.lines}
-    assert lines["information limit"] == pytest.approx(
+    assert lines["information limit (asymptotic)"] == pytest.approx(
         [planted.limits(16, 3, k).information_limit for k in (2, 4)]
     )
     drawn = axes.containers[0].lines[0].get_ydata()

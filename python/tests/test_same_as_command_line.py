@@ -47,14 +47,12 @@ def test_recover(command, options):
 
 
 def test_recover_with_names_and_a_checkpoint(command):
-    array, _ = planted.simulate_tensor((12, 12), 3, 12)
-    frame = pd.DataFrame(array, [f"g{at}" for at in range(12)], [f"t{at}" for at in range(12)])
-    frame.astype(float).to_csv("wide.csv", float_format="%.17g")
+    array, _ = planted.simulate_tensor((12, 12), 3, 12, dtype="float64")
+    frame = pd.DataFrame(array, [f"g{at}" for at in range(12)], list("abcdefghmnop"), copy=False)
+    frame.to_csv("wide.csv", float_format="%.17g")
     options = {"k": 3, "method": "brute-force", "t": 2, "sign": "positive"}
     expected = timeless(command("recover wide.csv --checkpoint c.json", *flags(options)))
-    assert (
-        timeless(planted.recover(frame.astype(float), checkpoint="p.json", **options)) == expected
-    )
+    assert timeless(planted.recover(frame, checkpoint="p.json", **options)) == expected
     assert json.loads(Path("p.json").read_text())["format"] == "planted.checkpoint"
 
 

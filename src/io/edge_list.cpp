@@ -86,6 +86,23 @@ Index cells_with_text(const TextRecord& row) {
   return count;
 }
 
+/// Nodes that are called v1, v2 and so on make every line look like a header.
+bool is_like_the_next(const TextRecord& row, RecordReader& reader) {
+  const auto is_numbered = [](const TextRecord& line) {
+    for (Index cell = 0; cell < line.filled(); ++cell) {
+      const std::string_view name = trimmed(line[cell]);
+      if (role_of(name) != EdgeColumn::node || !only_digits(name.substr(name.size() - 1)))
+        return false;
+    }
+    return true;
+  };
+  if (!is_numbered(row)) return false;
+  while (const TextRecord* next = reader.next()) {
+    if (next->filled() > 0 && !is_comment(*next)) return is_numbered(*next);
+  }
+  return false;
+}
+
 /// It may be a comment, or come after comments, or after titles that are narrower or stand apart.
 std::optional<TextRecord> edge_header(std::string_view text, char delimiter) {
   constexpr int most_titles = 10;
@@ -105,7 +122,10 @@ std::optional<TextRecord> edge_header(std::string_view text, char delimiter) {
     // Below the first line, u and v are more likely nodes.
     const bool stands_out = (row->filled() > widest_title || row->line > next_line) &&
                             std::ssize(row->letters) > 2 * row->filled();
-    if (names_nodes(*row) && (titles == 0 || stands_out)) return *row;
+    if (names_nodes(*row) && (titles == 0 || stands_out)) {
+      TextRecord header = *row;
+      return is_like_the_next(header, reader) ? commented : std::move(header);
+    }
     if (commented || only_digits((*row)[0])) break;
     widest_title = std::max(widest_title, cells_with_text(*row));
     next_line = reader.line();

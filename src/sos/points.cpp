@@ -13,6 +13,8 @@ constexpr std::size_t most_points = 64;
 // In working variables. A flat minimum is located far less precisely than its value.
 constexpr double same_place = 3e-3;
 constexpr double same_value = 1e-9;
+// A point may gain this much by how little it breaks the constraints, and must not oust exact ones.
+constexpr double same_constrained_value = 1e-7;
 // Seconds on a nominal core.
 constexpr double glance_work = 0.002;
 constexpr double explore_work = 0.03;
@@ -73,8 +75,10 @@ void PointSearch::descend_from(std::vector<Vector> starts) {
   }
   std::ranges::stable_sort(all, {}, &LocalMinimum::value);
   const double least = all.empty() ? 0 : all.front().value;
+  const bool has_leeway = search_.has_reals() && !model_.problem.constraints.empty();
+  const double tie = has_leeway ? same_constrained_value : same_value;
   for (LocalMinimum& candidate : all) {
-    if (candidate.value <= least + (same_value * (1 + std::abs(least))))
+    if (candidate.value <= least + (tie * (1 + std::abs(least))))
       add_if_new(std::move(candidate), best_);
   }
 }

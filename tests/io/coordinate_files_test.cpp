@@ -42,6 +42,9 @@ TEST(CoordinateFiles, ReadEveryDialectOfEdges) {
     EXPECT_THAT(graph.members, ElementsAre(1, 2, 7, 2, 4));
     EXPECT_THAT(graph.ends, ElementsAre(3, 5));
   }
+  EXPECT_THAT(input_from("a.csv", "v1,v2\nv3,v4\n").node_names,
+              ElementsAre("v1", "v2", "v3", "v4"));
+  EXPECT_THAT(input_from("a.csv", "from,to\nv3,v4\n").node_names, ElementsAre("v3", "v4"));
   const auto named = input_from("a.csv", "source,target,weight\nAnn Lee,Bo,0.5\nBo,Cy,2\n");
   EXPECT_THAT(named.node_names, ElementsAre("Ann Lee", "Bo", "Cy"));
   EXPECT_THAT(std::get<Hypergraph>(named.data).weights, ElementsAre(0.5, 2));

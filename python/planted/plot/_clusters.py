@@ -138,7 +138,7 @@ def clusters(
     keys: list[Any] = []
     if not inside.all():
         style: Any = {"color": "0.45", "marker": "x", "linewidths": 0.6, "label": "outlier"}
-        keys.append(axes.scatter(*flat[~inside].T, s=max(area, 12), **style))
+        keys.append(axes.scatter(flat[~inside, 0], flat[~inside, 1], max(area, 12), **style))
     axes.scatter(flat[inside, 0], flat[inside, 1], area, colours[sampled[inside]], linewidths=0)
     if points is None:
         areas = 60 + 1500 * found.sizes / found.sizes.max() / max(1, found.k / 6)
@@ -148,7 +148,9 @@ def clusters(
     for pair in found.certificate.overlapping or ():
         axes.plot(*centers[list(pair)].T, "k--", linewidth=1.4, path_effects=outline)
     if found.certificate.overlapping:
-        keys.append(Line2D([], [], color="k", ls="--", label="pair that it cannot separate"))
+        keys.append(
+            Line2D([], [], color="k", ls="--", label="pair that the certificate cannot separate")
+        )
     for name, (x, y) in zip(found.cluster_names or range(found.k), centers, strict=True):
         size = 11 if found.k <= 12 else 8 if found.k <= 100 else 5
         axes.text(

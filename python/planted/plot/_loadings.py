@@ -15,17 +15,24 @@ from planted._types import PathLike
 from planted.plot._style import COLOURS, AxesGrid, grid_of_axes, plain
 
 MOST_COMPONENTS = 6
+# A numbered mode up to this long, such as a spectrum, shows all its weights in their places.
+LONGEST_PROFILE = 500
 
 
 def _colours(weights: Any) -> list[str]:
     return [COLOURS[int(weight < 0)] for weight in weights]
 
 
+def _is_numbered(mode: Mode) -> bool:
+    return all(isinstance(name, Real) for name in mode.names or ())
+
+
 def _bars(axes: Axes, mode: Mode, title: str, size: int, most: int) -> None:
     count = len(mode.support)
     shown = np.argsort(-np.abs(mode.weights), kind="stable")[:most]
-    # A whole mode keeps its own order, which may be that of time or dose.
-    shown = np.sort(shown) if len(shown) == size else shown[np.argsort(-mode.weights[shown])]
+    # The mode's own order may be that of time or dose.
+    in_order = len(shown) == size or (mode.names is not None and _is_numbered(mode))
+    shown = np.sort(shown) if in_order else shown[np.argsort(-mode.weights[shown])]
     names = mode.names or mode.support
     weights = mode.weights[shown]
     axes.barh(range(len(shown)), weights, color=_colours(weights))
@@ -43,12 +50,6 @@ def _profile(axes: Axes, mode: Mode, title: str, size: int) -> None:
     if not mode.names:
         axes.set_xlim(-1, size)
     axes.set(xlabel=f"{title} ({len(mode.support):,} of {size:,})", ylabel="Weight")
-
-
-def _is_profile(mode: Mode, size: int, most: int) -> bool:
-    """Many weights along a short numbered mode, such as a spectrum."""
-    numbered = all(isinstance(name, Real) for name in mode.names or ())
-    return len(mode.support) > most and size <= 500 and numbered
 
 
 def _caption(number: int, component: Any) -> str:
@@ -97,7 +98,7 @@ def loadings(
                 title = plain(found.mode_title(at))
             if len(modes) == 1 and title == "mode 0":
                 title = "index"
-            if _is_profile(mode, size, most):
+            if len(mode.support) > most and size <= LONGEST_PROFILE and _is_numbered(mode):
                 _profile(panel, mode, title, size)
             else:
                 _bars(panel, mode, title, size, most)

@@ -28,7 +28,7 @@ OF_METHODS = ("method", "t", "split", "contraction", "moment")
 
 def _limits_in(result: LimitsResult) -> dict[str, float]:
     return {
-        "information limit": result.information_limit,
+        "information limit (asymptotic)": result.information_limit,
         "Fano's bound": result.fano.snr_50,
         "low-degree threshold": result.low_degree.threshold,
     }
@@ -86,8 +86,10 @@ def _draw_curves(points: Curve, x: str, given: object) -> list[tuple[Axes, list[
     ):
         raise InputError(f"the sweep has nothing to draw against {x}")
     panels = _panels(points, x)
-    columns = min(len(panels), 3)
+    columns = 2 if len(panels) == 4 else min(len(panels), 3)
     rows = -(-len(panels) // columns)
+    if given is not None:
+        rows, columns = 1, len(panels)
     grid = grid_of_axes(given, rows, columns, (8, 5.5) if len(panels) == 1 else (5.5, 4.5))
     labels = list(dict.fromkeys(label for curves in panels.values() for label in curves))
     drawn = []
@@ -138,7 +140,7 @@ def phase(sweeps: Sweeps, x: str | None = None, *, axes: object = None) -> AxesG
     Args:
         sweeps: One result of `sweep`, or several.
         x: The parameter across. Without it, the one with the most values.
-        axes: To draw on: one for each size of the data, in rows of three.
+        axes: To draw on: one for each size of the data.
     """
     results = _opened(sweeps)
     x = x or phase_parameter(results)

@@ -146,16 +146,24 @@ class Polynomial:
 
     def __ge__(self, other: Operand) -> "Constraint":
         return (
-            Constraint(False, (self - other,)) if isinstance(other, _OPERANDS) else NotImplemented
+            Constraint(False, (self - polynomial(other),))
+            if isinstance(other, _OPERANDS)
+            else NotImplemented
         )
 
     def __le__(self, other: Operand) -> "Constraint":
         return (
-            Constraint(False, (-self + other,)) if isinstance(other, _OPERANDS) else NotImplemented
+            Constraint(False, (polynomial(other) - self,))
+            if isinstance(other, _OPERANDS)
+            else NotImplemented
         )
 
     def __eq__(self, other: Any) -> "Constraint":  # type: ignore[override]
-        return Constraint(True, (self - other,)) if isinstance(other, _OPERANDS) else NotImplemented
+        return (
+            Constraint(True, (self - polynomial(other),))
+            if isinstance(other, _OPERANDS)
+            else NotImplemented
+        )
 
     __hash__ = object.__hash__
 
