@@ -93,7 +93,7 @@ nb::dict run_certify(nb::handle values, nb::handle given_labels, nb::dict argume
   return parts;
 }
 
-nb::dict run_predict(const Report& model, nb::handle values, nb::dict arguments) {
+nb::dict run_predict(nb::handle values, const Report& model, nb::dict arguments) {
   const Keywords keywords(std::move(arguments));
   PredictOptions options;
   keywords.read("probabilities", options.probabilities);
@@ -107,7 +107,7 @@ nb::dict run_predict(const Report& model, nb::handle values, nb::dict arguments)
   return parts;
 }
 
-nb::dict run_verify_clusters(const Report& proof, nb::handle values, nb::dict arguments) {
+nb::dict run_verify_clusters(nb::handle values, const Report& proof, nb::dict arguments) {
   const Table table(values);
   Control control;
   Job job(Keywords(std::move(arguments)), control);

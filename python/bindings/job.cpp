@@ -13,7 +13,7 @@ namespace planted::python {
 namespace {
 
 /// Taking the interpreter's lock can cost a thread 5 ms.
-constexpr double seconds_between_visits = 0.2;
+constexpr double seconds_between_visits = 0.1;
 
 /// Python acts on a signal in its main thread alone, which may be waiting for the others. So a
 /// handler in front of Python's lets any thread know.
@@ -83,6 +83,7 @@ Job::Job(const Keywords& keywords, Control& control) : next_visit_(seconds_betwe
   } else {
     keywords.read("progress", draws_);
   }
+  if (keywords.has("stop")) stop_ = nb::borrow(keywords["stop"].value);
   control.on_progress = [this](const Progress& progress) { return report(progress); };
   hears_ = start_hearing();
 }
@@ -112,6 +113,7 @@ bool Job::report(const Progress& progress) {
     } else if (PyErr_CheckSignals() != 0) {
       throw nb::python_error();
     }
+    if (stop_.is_valid() && nb::bool_(stop_.attr("is_set")())) return false;
     if (callback_.is_valid()) {
       const auto& [stage, seconds, fraction, left] = progress;
       return !callback_(ProgressCopy{std::string(stage), seconds, fraction, left})

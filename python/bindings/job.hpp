@@ -35,6 +35,7 @@ class Job {
   void draw(const std::string& line);
 
   nb::object callback_;
+  nb::object stop_;  ///< An event, if the main thread waits for this one.
   std::optional<bool> draws_;
   std::size_t drawn_ = 0;
   double next_visit_;

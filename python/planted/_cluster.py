@@ -10,6 +10,7 @@ from planted import _core
 from planted._cluster_results import CertifyResult, ClusterCertificate, ClusterResult, Prediction
 from planted._documents import Document, Verdict, opened
 from planted._inputs import as_table, dense
+from planted._running import run
 from planted._types import Data, PathLike, Rivals, ShowProgress
 
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ def cluster(
     """
     data = as_table(points, threads)
     row_weights = data.weights if weights is None else dense(_by_row(weights, points))
-    return ClusterResult(_core.cluster(data.values, row_weights, locals()), data.labelling)
+    return ClusterResult(run(_core.cluster, data.values, row_weights, locals()), data.labelling)
 
 
 def _coded(labels: Any) -> tuple[Any, Sequence[Any] | None]:
@@ -131,7 +132,7 @@ def certify(
     """
     data = as_table(points, threads)
     numbers, names = _coded(_by_row(labels, points))
-    parts = _core.certify(data.values, numbers, locals())
+    parts = run(_core.certify, data.values, numbers, locals())
     used = list(map(int, parts.pop("numbers")))
     return CertifyResult(parts, data.labelling._replace(clusters=names or used))
 
@@ -153,7 +154,7 @@ def predict(
     """
     fitted = opened(result, ClusterResult)
     data = as_table(points, threads, fitted._labelling)
-    return Prediction(_core.predict(fitted._report, data.values, locals()), data.labelling)
+    return Prediction(run(_core.predict, data.values, fitted._report, locals()), data.labelling)
 
 
 def verify(
@@ -176,4 +177,6 @@ def verify(
 
         return sos.verify(proof, subject)  # type: ignore[arg-type]
     data = as_table(subject, threads, proof._labelling)
-    return Verdict(_core.verify_clusters(proof._report, data.values, locals()), proof._labelling)
+    return Verdict(
+        run(_core.verify_clusters, data.values, proof._report, locals()), proof._labelling
+    )

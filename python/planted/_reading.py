@@ -1,19 +1,18 @@
 """The files that the command line reads."""
 
 import os
-import threading
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any, Literal
 
 from planted import _core
 from planted._data import Coordinates, Dataset, Hypergraph, Labelling, labelled
 from planted._documents import Record, Result
+from planted._running import Parts, run_sized
 from planted._types import PathLike
 
 Columns = str | int | Iterable[str | int]
 Form = Literal["matrix", "long", "coordinates", "edges"]
-
-_QUICKLY_READ_BYTES = 1 << 20
 
 
 class ModeInfo(Record):
@@ -38,25 +37,9 @@ class FileInfo(Result, format="planted.info"):
     _shown = ("file_format", "storage", "shape", "missing", "min", "max", "set_aside", "remarks")
 
 
-def _interruptibly(reader: Callable[..., dict[str, Any]], path: PathLike, *more: object) -> Any:
-    """Readers cannot be cancelled, so Ctrl-C leaves a long one to finish on a thread of its own."""
-    if not os.access(path, os.R_OK) or os.stat(path).st_size < _QUICKLY_READ_BYTES:  # noqa: PTH116
-        return reader(path, *more)
-    outcome: list[Any] = []
-
-    def work() -> None:
-        try:
-            outcome.append(reader(path, *more))
-        except Exception as error:
-            outcome.append(error)
-
-    thread = threading.Thread(target=work)
-    thread.start()
-    while thread.is_alive():
-        thread.join(0.2)
-    if isinstance(outcome[0], Exception):
-        raise outcome.pop()
-    return outcome[0]
+def _interruptibly(reader: Callable[..., Parts], path: PathLike, *more: object) -> Parts:
+    size = Path(path).stat().st_size if os.access(path, os.R_OK) else 0
+    return run_sized(size, reader, path, *more)
 
 
 def _dataset_from(parts: dict[str, Any], values: object) -> Dataset:

@@ -7,6 +7,7 @@ from planted import _core
 from planted._documents import opened
 from planted._inputs import as_array
 from planted._recover_results import DetectResult, RecoverResult, Truth
+from planted._running import run
 from planted._types import Contraction, Counts, Data, Model, PathLike, Prior, ShowProgress, Sign
 
 Method = Literal[
@@ -97,7 +98,7 @@ def recover(
         progress: True or False, or a function of a Progress, which returns False to stop the job.
     """
     data = as_array(array, threads)
-    parts = _core.recover(data.values, report_of_truth(truth), locals())
+    parts = run(_core.recover, data.values, report_of_truth(truth), locals())
     return RecoverResult(parts, data.labelling)
 
 
@@ -140,4 +141,4 @@ def detect(
 
     The other arguments are those of `recover`.
     """
-    return DetectResult(_core.detect(as_array(array, threads).values, locals()))
+    return DetectResult(run(_core.detect, as_array(array, threads).values, locals()))

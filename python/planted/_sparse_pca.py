@@ -7,6 +7,7 @@ from planted._documents import Result
 from planted._inputs import as_table
 from planted._recover import report_of_truth
 from planted._recover_results import Mode, Score, Truth
+from planted._running import run
 from planted._types import Counts, Data, Floats, Integers, PathLike, ShowProgress
 
 if TYPE_CHECKING:
@@ -120,5 +121,5 @@ def sparse_pca(
     The other arguments are those of `recover`.
     """
     data = as_table(table, threads, covariance=covariance)
-    parts = _core.sparse_pca(data.values, report_of_truth(truth), locals())
+    parts = run(_core.sparse_pca, data.values, report_of_truth(truth), locals())
     return SparsePcaResult(parts, data.labelling._replace(positions=data.positions))

@@ -20,13 +20,16 @@ ENDLESS = "planted.recover(planted.simulate_tensor((90,) * 3, 12)[0], 12, method
 @pytest.mark.parametrize(
     "interrupt", ["os.kill(os.getpid(), signal.SIGINT)", "_thread.interrupt_main()"]
 )
-def test_ctrl_c_raises_with_the_best_so_far(python, interrupt):
+@pytest.mark.parametrize("side", [90, 140], ids=["here", "on a thread"])
+def test_ctrl_c_raises_with_the_best_so_far(python, interrupt, side):
     printed = python(f"""
         import _thread, os, signal, threading, planted
         signal.signal(signal.SIGINT, signal.default_int_handler)
+        planted._running.SECONDS_FOR_BEST_SO_FAR = 60
+        array, _ = planted.simulate_tensor(({side},) * 3, 12)
         threading.Timer(0.5, lambda: {interrupt}).start()
         try:
-            {ENDLESS})
+            planted.recover(array, 12, method="brute-force", t=9)
         except KeyboardInterrupt as stop:
             print(stop.result.status, planted.limits(9, 2, 2).status)
         try:
@@ -35,6 +38,23 @@ def test_ctrl_c_raises_with_the_best_so_far(python, interrupt):
             print("restored")
         """)
     assert printed.split() == ["cancelled", "done", "restored"]
+
+
+def test_ctrl_c_does_not_wait_for_a_job_that_is_slow_to_stop(python):
+    printed = python("""
+        import os, signal, threading, planted
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        raised = threading.Event()
+        def stall(now):
+            os.kill(os.getpid(), signal.SIGINT)
+            raised.wait()
+        try:
+            planted.recover(planted.simulate_tensor((140,) * 3, 12)[0], progress=stall)
+        except KeyboardInterrupt as stop:
+            print(stop.result)
+        raised.set()
+        """)
+    assert printed.strip() == "None"
 
 
 def endless(progress):

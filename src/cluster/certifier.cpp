@@ -83,9 +83,11 @@ class Certifier {
   }
 
   void add_loss_proof(Checked& found) const {
-    if (!is_small(found)) return;
+    if (!is_small(found) || monitor_.cancelled()) return;
     const auto [points, labels] = found.checker.points();
-    found.claim.loss_proof = prove_loss(points, labels, monitor_);
+    LossProof proof = prove_loss(points, labels, monitor_);
+    if (monitor_.cancelled()) return;
+    found.claim.loss_proof = std::move(proof);
     found.restate();
   }
 
@@ -122,8 +124,9 @@ class Certifier {
     claim.rivals = Rivals::common;
     Checked found = checked(std::move(claim));
     if (!is_small(found) || found.claim.guarantee.epsilon == 0) return found;
-    found.claim.overlap_proof =
-        prove_overlap(found.checker.overlap_question(found.claim), monitor_);
+    auto proof = prove_overlap(found.checker.overlap_question(found.claim), monitor_);
+    if (monitor_.cancelled()) return found;
+    found.claim.overlap_proof = std::move(proof);
     found.restate();
     return found;
   }

@@ -13,15 +13,14 @@ namespace {
 /// Numbers the different labels: numbers by value, and then words in the order of their bytes.
 class LabelCoder {
  public:
+  void reserve(Index count) { labels_.reserve(count); }
+
   /// The place is the line or row that a complaint names.
   void add(double number, std::string_view unit, Index place) {
-    if (std::isnan(number) || number == -1) return labels_.push_back(-1);
-    require(number == std::floor(number) && std::abs(number) < 0x1p53,
-            "{} {}: the label {} is not a whole number below 2^53", unit, place, number);
-    const auto key = static_cast<Index>(number);
-    if (key < 0 || key >= std::ssize(small_codes_)) return add_key(key);
-    if (small_codes_[key] < 0) small_codes_[key] = code_of(key);
-    labels_.push_back(small_codes_[key]);
+    const int small = number >= 0 && number < small_count ? static_cast<int>(number) : 0;
+    if (small != number) return add_unusual(number, unit, place);
+    if (small_codes_[small] < 0) small_codes_[small] = code_of(Index{small});
+    labels_.push_back(small_codes_[small]);
   }
 
   void add(std::string_view cell, Index line) {
@@ -50,11 +49,21 @@ class LabelCoder {
  private:
   using Key = std::variant<Index, std::string>;
 
+  static constexpr int small_count = 1024;
+
+  void add_unusual(double number, std::string_view unit, Index place) {
+    if (std::isnan(number) || number == -1) return labels_.push_back(-1);
+    require(number == std::floor(number) && std::abs(number) < 0x1p53,
+            "{} {}: the label {} is not a whole number below 2^53", unit, place, number);
+    add_key(static_cast<Index>(number));
+  }
+
   int code_of(Key key) { return codes_.try_emplace(std::move(key), codes_.size()).first->second; }
   void add_key(Key key) { labels_.push_back(code_of(std::move(key))); }
 
   std::unordered_map<Key, int> codes_;
-  std::vector<int> small_codes_ = std::vector(256, -1);  ///< Spares the usual labels a hash.
+  std::vector<int> small_codes_ =
+      std::vector(small_count, -1);  ///< Spares the usual labels a hash.
   std::vector<int> labels_;
 };
 
@@ -76,12 +85,14 @@ LabelList array_labels(Tensor array, const std::optional<std::string>& given) {
   const Index width = geometry.shape()[1];
   const Index column = label_column({width}, given, 0, width);
   LabelCoder coder;
-  for (Index row = 0; row < geometry.shape()[0]; ++row) {
-    const Index offset = geometry.offset({row, column});
-    coder.add(
-        std::visit([&](const auto* entries) -> double { return entries[offset]; }, array.view.data),
-        "row", row);
-  }
+  const Index rows = geometry.shape()[0];
+  const Index step = geometry.offset({1, 0});
+  coder.reserve(rows);
+  const auto add_all = [&](const auto* entries) {
+    entries += geometry.offset({0, column});
+    for (Index row = 0; row < rows; ++row) coder.add(entries[row * step], "row", row);
+  };
+  std::visit(add_all, array.view.data);
   return coder.finish();
 }
 

@@ -82,7 +82,8 @@ class Ladder {
         if (!start) return;
         const Spike dense = climb(rounded_, at_powers(*model_, 1), *start,
                                   {.most_rounds = 12, .monitor = monitor_});
-        reached[at] = {dense, resized(dense.modes)};
+        // Fitting and testing a dense spike takes many passes, which a cancelled job cannot afford.
+        if (!monitor_->cancelled()) reached[at] = {dense, resized(dense.modes)};
         return;
       }
       const double share = work * rungs_[at].share;
