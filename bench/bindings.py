@@ -116,7 +116,10 @@ def delay_of_ctrl_c(call: Callable[[], Any], after: float) -> float | None:
         call()
         timer.cancel()
     except KeyboardInterrupt:
-        return time.perf_counter() - began - after
+        delay = time.perf_counter() - began - after
+        while threading.active_count() > 1:
+            time.sleep(0.05)
+        return delay
     return None
 
 

@@ -1,7 +1,6 @@
 #include "arrays.hpp"
 
 #include <fmt/format.h>
-#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
 #include <utility>
@@ -11,6 +10,22 @@
 
 namespace planted::python {
 namespace {
+
+/// It is empty for a type without one, such as dates, which the library then refuses.
+struct HeldBuffer {
+  Py_buffer facts = {};
+
+  explicit HeldBuffer(nb::handle array) {
+    if (PyObject_GetBuffer(array.ptr(), &facts, PyBUF_STRIDES) == 0) return;
+    PyErr_Clear();
+    facts = {};
+  }
+  HeldBuffer(const HeldBuffer&) = delete;
+  HeldBuffer(HeldBuffer&&) = delete;
+  HeldBuffer& operator=(const HeldBuffer&) = delete;
+  HeldBuffer& operator=(HeldBuffer&&) = delete;
+  ~HeldBuffer() { PyBuffer_Release(&facts); }
+};
 
 /// Writes every `stride`th place.
 void put_indices(nb::handle indices, std::span<std::uint32_t> out, std::size_t stride) {
@@ -55,21 +70,19 @@ Hypergraph hypergraph_of(nb::handle edges) {
 }  // namespace
 
 Tensor tensor_of(nb::handle array) {
-  const nb::object flags = array.attr("flags");
-  const bool by_columns =
-      !nb::cast<bool>(flags.attr("c_contiguous")) && nb::cast<bool>(flags.attr("f_contiguous"));
-  const nb::object packed =
-      nb::cast<bool>(flags.attr("forc")) ? nb::borrow(array) : array.attr("copy")();
-  const nb::object facts = packed.attr("__array_interface__");
-  const std::string_view bytes(static_cast<const char*>(PyLong_AsVoidPtr(facts["data"][0].ptr())),
-                               nb::cast<std::size_t>(packed.attr("nbytes")));
-  const auto type = nb::cast<std::string_view>(facts["typestr"]);
-  const auto shape = nb::cast<Shape>(facts["shape"]);
+  const auto buffer = std::make_shared<HeldBuffer>(array);
+  const Py_buffer& facts = buffer->facts;
+  const bool by_rows = facts.obj == nullptr || PyBuffer_IsContiguous(&facts, 'C') != 0;
+  if (!by_rows && PyBuffer_IsContiguous(&facts, 'F') == 0) return tensor_of(array.attr("copy")());
+  const nb::str type(array.attr("dtype").attr("str"));
+  const std::string_view spelling = type.c_str();
   Tensor tensor = [&] {
     const nb::gil_scoped_release released;
-    return read_entries(bytes, type, shape, by_columns ? Layout::fortran : Layout::c);
+    return read_entries({static_cast<const char*>(facts.buf), static_cast<std::size_t>(facts.len)},
+                        spelling, Shape(facts.shape, facts.shape + facts.ndim),
+                        by_rows ? Layout::c : Layout::fortran);
   }();
-  if (!tensor.storage) tensor.storage = std::make_shared<nb::object>(packed);
+  if (!tensor.storage) tensor.storage = buffer;
   return tensor;
 }
 
@@ -83,7 +96,7 @@ std::vector<double> doubles_of(nb::handle values) {
 }
 
 Table::Table(nb::handle values) {
-  if (!nb::hasattr(values, "indptr")) {
+  if (PyObject_CheckBuffer(values.ptr()) != 0) {
     entries_ = tensor_of(values);
     view_ = entries_.view;
     return;
@@ -97,7 +110,7 @@ Table::Table(nb::handle values) {
 }
 
 RecoverInput input_of(nb::handle values) {
-  if (nb::hasattr(values, "dtype")) return {tensor_of(values)};
+  if (PyObject_CheckBuffer(values.ptr()) != 0) return {tensor_of(values)};
   if (nb::hasattr(values, "ends")) return {hypergraph_of(values)};
   return {coordinates_of(values)};
 }

@@ -37,6 +37,17 @@ std::uint64_t Keyword::whole_number(std::uint64_t most) const {
   return number;
 }
 
+Keywords::Keywords(nb::dict given) : given_(std::move(given)) {
+  entries_.reserve(given_.size());
+  for (const auto [name, value] : given_)
+    entries_.emplace_back(PyUnicode_AsUTF8(name.ptr()), value);
+}
+
+std::optional<nb::handle> Keywords::find(std::string_view name) const {
+  const auto found = std::ranges::find(entries_, name, &decltype(entries_)::value_type::first);
+  return found == entries_.end() ? std::nullopt : std::optional(found->second);
+}
+
 void convert(Keyword given, bool& value) {
   if (nb::isinstance<nb::str>(given.value) || given.is_list()) given.refuse("True or False");
   value = static_cast<bool>(nb::bool_(given.value));

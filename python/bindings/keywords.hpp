@@ -69,10 +69,10 @@ void convert(Keyword given, std::vector<Value>& values) {
 /// All the arguments of a call. None leaves an option at the library's default.
 class Keywords {
  public:
-  explicit Keywords(nb::dict given) : given_(std::move(given)) {}
+  explicit Keywords(nb::dict given);
 
-  [[nodiscard]] Keyword operator[](const char* name) const { return {name, given_[name].ptr()}; }
-  [[nodiscard]] bool has(const char* name) const { return given_.contains(name); }
+  [[nodiscard]] Keyword operator[](const char* name) const { return {name, find(name).value()}; }
+  [[nodiscard]] bool has(const char* name) const { return find(name).has_value(); }
 
   template <class Value>
   void read(const char* name, Value& value) const {
@@ -80,7 +80,10 @@ class Keywords {
   }
 
  private:
+  [[nodiscard]] std::optional<nb::handle> find(std::string_view name) const;
+
   nb::dict given_;
+  std::vector<std::pair<std::string_view, nb::handle>> entries_;  ///< Quicker than the dict.
 };
 
 }  // namespace planted::python

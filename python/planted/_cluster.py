@@ -88,6 +88,8 @@ def cluster(
 
 def _coded(labels: Any) -> tuple[Any, Sequence[Any] | None]:
     """Numbers for the library, and the names that they stand for unless they are the labels."""
+    if type(labels) is np.ndarray and labels.dtype.kind == "i":
+        return labels, None
     if isinstance(labels, str | os.PathLike):
         return _core.read_labels(labels)
     values = np.asarray(labels)
@@ -133,8 +135,7 @@ def certify(
     data = as_table(points, threads)
     numbers, names = _coded(_by_row(labels, points))
     parts = run(_core.certify, data.values, numbers, locals())
-    used = list(map(int, parts.pop("numbers")))
-    return CertifyResult(parts, data.labelling._replace(clusters=names or used))
+    return CertifyResult(parts, data.labelling._replace(clusters=names or parts.pop("numbers")))
 
 
 def predict(

@@ -125,6 +125,8 @@ def as_table(
     data: Any, threads: int | None = None, like: Labelling | None = None, covariance: object = None
 ) -> Dataset:
     """The values are a NumPy or CSR array. With `like`, it has the columns of an earlier result."""
+    if type(data) is np.ndarray and data.ndim == 2 and data.dtype.kind == "f":
+        return Dataset(data)
     if isinstance(data, str | os.PathLike):
         return _reading.table_like(data, like, {"threads": threads, "covariance": covariance})
     wanted = like.of_mode(-1) if like else None

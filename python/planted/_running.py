@@ -21,7 +21,9 @@ def _bytes_in(values: Any) -> int:
 
 def run(job: Callable[..., Parts], values: object, *arguments: Any) -> Parts:
     """Calls the library's job on the values. The last of the arguments holds the keywords."""
-    return run_sized(_bytes_in(values), job, values, *arguments)
+    limit = arguments[-1].get("program_limit")  # Such programs are on all pairs of points.
+    pairs = limit * limit if isinstance(limit, int) else 0
+    return run_sized(_bytes_in(values) + 8 * pairs, job, values, *arguments)
 
 
 def run_sized(size: int, job: Callable[..., Parts], *arguments: Any) -> Parts:

@@ -140,6 +140,7 @@ def test_a_frame_keeps_its_columns_and_rows():
     assert (certified.cluster_names, certified.outliers) == (["a", "b", "c"], 1)
     assert certified.certificate.informative
     assert planted.certify(frame, 5 * truth.labels + 5).cluster_names == [5, 10, 15]
+    assert planted.certify(frame, 2 * truth.labels).cluster_names == [0, 2, 4]
 
 
 @pytest.mark.parametrize(
@@ -154,6 +155,7 @@ def test_a_frame_keeps_its_columns_and_rows():
         (lambda a: planted.recover(a, time_limit=0), "time limit"),
         (lambda a: planted.recover(a + 1j), "real numbers"),
         (lambda a: planted.recover(a.astype(str)), "real numbers"),
+        (lambda a: planted.recover(a.astype(int).astype("M8[s]")), "real numbers"),
         (lambda a: planted.recover(a.astype(int) + 2**60), "float64 would round"),
         (lambda a: planted.recover(np.where(a > 3, np.inf, a)), "finite"),
         (lambda a: planted.recover(a[:0]), "0"),
