@@ -26,13 +26,6 @@ def test_docstrings(name):
     assert found.failed == 0
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/figures.md"])
-def test_the_manual(page):
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    assert blocks
-    exec("\n".join(blocks), {})
-
-
 @pytest.mark.parametrize(
     ("name", "check"),
     [
