@@ -8,7 +8,7 @@
 
 #include "planted/recover.hpp"
 
-// Work that outgrows one machine, or one sitting (docs/clusters.md).
+// Work that outgrows one machine, or one sitting (docs/long-runs.md).
 namespace planted {
 
 struct RecoverInput;

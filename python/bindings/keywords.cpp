@@ -32,7 +32,8 @@ std::uint64_t Keyword::whole_number(std::uint64_t most) const {
   const nb::object integer =
       nb::steal(whole_float ? PyNumber_Long(value.ptr()) : PyNumber_Index(value.ptr()));
   std::uint64_t number = 0;
-  if (!integer.is_valid() || !nb::try_cast(integer, number) || number > most)
+  if (PyBool_Check(value.ptr()) != 0 || !integer.is_valid() || !nb::try_cast(integer, number) ||
+      number > most)
     refuse(fmt::format("a whole number from 0 to {}", most));
   return number;
 }

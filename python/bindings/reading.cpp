@@ -88,8 +88,13 @@ nb::dict run_read_table(const Path& path, nb::handle like, nb::dict arguments) {
   return parts;
 }
 
-nb::tuple run_read_labels(const Path& path) {
-  LabelList list = read_labels(path);
+nb::tuple run_read_labels(const Path& path, nb::dict arguments) {
+  const Keywords keywords(std::move(arguments));
+  std::optional<std::string> column;
+  TableOptions options;
+  keywords.read("label_column", column);
+  keywords.read("label_variable", options.variable);
+  LabelList list = read_labels(path, column, options);
   return nb::make_tuple(array_of(list.labels), list.names);
 }
 

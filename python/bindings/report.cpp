@@ -14,7 +14,7 @@ namespace {
 
 std::vector<std::string> texts_of(nb::handle names) {
   std::vector<std::string> texts;
-  if (names.is_none()) return texts;
+  if (names.is_none() || PyRange_Check(names.ptr()) != 0) return texts;
   for (const nb::handle name : names) {
     // A file name that was not UTF-8 has surrogates, which JSON cannot hold.
     const nb::bytes text(nb::str(name).attr("encode")("utf-8", "replace"));
@@ -42,6 +42,7 @@ Labelling::Labelling(nb::handle labelling)
   const std::vector<std::string> titles = texts_of(labelling.attr("titles"));
   for (const nb::handle names : labelling.attr("names"))
     modes.push_back({titles.at(modes.size()), texts_of(names)});
+  if (std::ranges::count(modes, ModeNames()) == std::ssize(modes)) modes.clear();
 }
 
 Naming Labelling::naming() const {

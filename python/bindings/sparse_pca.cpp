@@ -21,7 +21,8 @@ nb::dict run_sparse_pca(nb::handle values, const Report* truth, nb::dict argumen
   keywords.read("nodes", options.nodes);
   keywords.read("seed", options.seed);
   const Table table(values);
-  if (truth != nullptr) check_samples_truth(truth->get<Truth>(), table.view().shape.at(1));
+  if (truth != nullptr && table.view().shape.size() == 2)
+    check_samples_truth(truth->get<Truth>(), table.view().shape[1]);
 
   Job job(keywords, options.control);
   SparsePcaResult found = job.run([&] { return sparse_pca(table.view(), options); });

@@ -1,15 +1,18 @@
 """Clusters of a table's rows, and their certificates."""
 
 import os
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
 
 import numpy as np
 
 from planted import _core
+from planted._alignment import by_row
 from planted._cluster_results import CertifyResult, ClusterCertificate, ClusterResult, Prediction
+from planted._data import Dataset
 from planted._documents import Document, Verdict, opened
-from planted._inputs import as_table, dense
+from planted._inputs import as_table, dense, row_keys, taken_from
+from planted._reading import read_table
 from planted._running import run
 from planted._types import Data, PathLike, Rivals, ShowProgress
 
@@ -30,18 +33,9 @@ Covariance = Literal[
 ]
 
 
-def _by_row(column: Any, table: Any) -> Any:
-    """A Series beside a DataFrame goes by its index, as everywhere in pandas."""
-    if not (hasattr(type(column), "iloc") and hasattr(type(table), "iloc")):
-        return column
-    own, rows = column.index, table.index
-    is_shuffled = not own.equals(rows) and own.is_unique and rows.isin(own).all()
-    return column.loc[rows] if is_shuffled else column
-
-
 def cluster(
     points: Data,
-    k: int | None = None,
+    k: SupportsIndex | None = None,
     *,
     method: Method | None = None,
     moment: int | None = None,
@@ -75,26 +69,28 @@ def cluster(
         covariance: What the clusters' covariances have in common.
         min_share: Without k, a smaller clump is outliers.
         effort: Multiplies the number of starts.
-        weights: One for each row. Only their ratios matter.
+        weights: One for each row, or the name of a DataFrame's column. Only their ratios matter.
         probabilities: Also return each row's chance of each cluster.
         certificate: False only searches.
 
     The other arguments are those of `certify` and `recover`.
     """
+    points, weights = taken_from(points, weights)
     data = as_table(points, threads)
-    row_weights = data.weights if weights is None else dense(_by_row(weights, points))
+    row_weights = data.weights
+    if weights is not None:
+        row_weights = by_row(dense(weights), row_keys(weights), data.labelling.keys(0))
     return ClusterResult(run(_core.cluster, data.values, row_weights, locals()), data.labelling)
 
 
-def _coded(labels: Any) -> tuple[Any, Sequence[Any] | None]:
+def _coded(labels: Any) -> tuple[Any, list[Any]]:
     """Numbers for the library, and the names that they stand for unless they are the labels."""
     if type(labels) is np.ndarray and labels.dtype.kind == "i":
-        return labels, None
-    if isinstance(labels, str | os.PathLike):
-        return _core.read_labels(labels)
+        return labels, []
+    labels = labels.values if isinstance(labels, Dataset) else labels
     values = np.asarray(labels)
     if values.dtype.kind in "biuf" or values.ndim != 1:
-        return dense(labels), None
+        return dense(labels), []
     missing = np.asarray(labels.isna()) if hasattr(labels, "isna") else values != values
     given = [None if absent else one for one, absent in zip(values.tolist(), missing, strict=True)]
     distinct = set(given) - {None, -1, "-1"}
@@ -107,6 +103,8 @@ def certify(
     points: Data,
     labels: object,
     *,
+    label_column: str | int | None = None,
+    label_variable: str | None = None,
     rivals: Rivals | None = None,
     slack: float | None = None,
     size_share: float | None = None,
@@ -123,8 +121,10 @@ def certify(
 
     Args:
         points: As for `cluster`.
-        labels: A whole number or a name for each row, or a file of them. An outlier is -1 or
-            missing.
+        labels: A whole number or a name for each row; or a DataFrame's column of them, by its
+            name; or a file. An outlier is -1 or missing.
+        label_column: In that file, unless it has only one, or one called "label".
+        label_variable: If that is a .npz or .mat file.
         rivals: Whether they are held to all clusters' size and spread, or to their main one's.
         slack: A rival's spread may be this many times a cluster's.
         size_share: A rival's least size, as a share of a cluster's.
@@ -132,10 +132,21 @@ def certify(
 
     The other arguments are those of `recover`.
     """
+    points, labels = taken_from(points, labels)
+    if isinstance(labels, str | os.PathLike):
+        numbers, names = _core.read_labels(labels, locals())
+        if (
+            isinstance(points, str | os.PathLike)
+            and Path(points).resolve() == Path(labels).resolve()
+        ):
+            points = read_table(points, ignore="label" if label_column is None else label_column)
+    else:
+        numbers, names = _coded(labels)
     data = as_table(points, threads)
-    numbers, names = _coded(_by_row(labels, points))
+    numbers = by_row(numbers, row_keys(labels), data.labelling.keys(0))
     parts = run(_core.certify, data.values, numbers, locals())
-    return CertifyResult(parts, data.labelling._replace(clusters=names or parts.pop("numbers")))
+    clusters = [names[number] if names else number for number in parts.pop("numbers")]
+    return CertifyResult(parts, data.labelling._replace(clusters=clusters))
 
 
 def predict(
@@ -159,7 +170,7 @@ def predict(
 
 
 def verify(
-    certificate: "ClusterCertificate | Certificate | PathLike",
+    certificate: "ClusterCertificate | Certificate | PathLike | None",
     subject: Data,
     *,
     threads: int | None = None,
@@ -172,7 +183,7 @@ def verify(
     >>> bool(planted.verify(certificate, points)), bool(planted.verify(certificate, points[::-1]))
     (True, False)
     """
-    proof = opened(certificate, Document)
+    proof = opened(getattr(certificate, "certificate", certificate), Document)
     if not isinstance(proof, ClusterCertificate):
         from planted import sos
 

@@ -134,7 +134,7 @@ def probability_names(clusters: int) -> list[str]:
 class Prediction(Rows, format="planted.predict"):
     """New rows, placed in the clusters of an earlier result."""
 
-    log_likelihood: float
+    log_likelihood: float | None
 
 
 class Certified(Rows, Named):
@@ -169,6 +169,12 @@ class Certified(Rows, Named):
 
 class CertifyResult(Certified, format="planted.certify"):
     """What is guaranteed about given labels. `cluster_names` are those labels as given."""
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Each row's cluster by its number, and by its name as given."""
+        frame = super().to_frame()
+        frame["name"] = frame["label"].map(dict(enumerate(self.cluster_names)))
+        return frame
 
 
 class MixtureComponent(Record):

@@ -1,15 +1,15 @@
 """Data with its names, and the sparse kinds of data that NumPy lacks."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from typing import Any, NamedTuple, Self
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from planted._core import InputError
 from planted._types import Integers
 
-# A pandas Index, or a list. None if the indices have no names.
-Names = Sequence[Any] | None
+# A pandas Index or a list; a range for pandas' default numbers; None if there are no names.
+Names: TypeAlias = Any
 
 
 class Labelling(NamedTuple):
@@ -20,8 +20,13 @@ class Labelling(NamedTuple):
     positions: Sequence[int] = ()
     clusters: Sequence[Any] = ()
 
-    def of_mode(self, mode: int) -> Names:
+    def keys(self, mode: int) -> Names:
+        """To align by."""
         return self.names[mode] if self.names else None
+
+    def of_mode(self, mode: int) -> Names:
+        """To show."""
+        return None if isinstance(self.keys(mode), range) else self.keys(mode)
 
 
 NO_LABELLING = Labelling()
@@ -32,6 +37,18 @@ def _integers(indices: object) -> Integers:
     if array.ndim != 1 or (array.size > 0 and array.dtype.kind not in "iu"):
         raise InputError("indices must be flat lists of whole numbers")
     return array
+
+
+def _edge(nodes: object) -> tuple[Any, ...]:
+    if isinstance(nodes, str) or not isinstance(nodes, Iterable):
+        raise InputError(f"an edge is a list of nodes, and not {nodes!r}")
+    return tuple(nodes)
+
+
+def _node(name: Any) -> Any:
+    if name is None or (isinstance(name, float | np.floating) and not float(name).is_integer()):
+        raise InputError(f"a node is {name}; give weights apart, and unequal edges as lists")
+    return int(name) if isinstance(name, float | np.floating) else name
 
 
 class Coordinates:
@@ -68,19 +85,26 @@ class Hypergraph:
 
     def __init__(self, edges: Iterable[Iterable[Hashable]], weights: object = None) -> None:
         nodes: Any
+        if {"weight", "count", "value"} & {
+            str(one).lower() for one in getattr(edges, "columns", ())
+        }:
+            raise InputError("every column of the edges is a node; give their weights apart")
         if hasattr(edges, "to_numpy"):
             edges = edges.to_numpy()
         if isinstance(edges, np.ndarray) and edges.ndim == 2:
             self.ends = edges.shape[1] * np.arange(1, len(edges) + 1)
             nodes = edges.ravel() if edges.dtype.kind in "iu" else edges.ravel().tolist()
         else:
-            listed = [tuple(edge) for edge in edges]
+            if isinstance(edges, Mapping):
+                raise InputError("give a mapping's keys or values as the edges, and weights apart")
+            listed = list(map(_edge, edges))
             self.ends = np.cumsum([len(edge) for edge in listed], dtype=np.int64)
             nodes = [node for edge in listed for node in edge]
         self._number(nodes)
         self.weights = None if weights is None else np.asarray(weights)
 
     def _number(self, nodes: Any) -> None:
+        nodes = nodes if isinstance(nodes, np.ndarray) else list(map(_node, nodes))
         whole = isinstance(nodes, np.ndarray) or all(isinstance(n, int | np.integer) for n in nodes)
         if whole and len(nodes) > 0 and np.min(nodes) >= 0 and np.max(nodes) < 10**9:
             self.members = np.asarray(nodes)
@@ -88,8 +112,6 @@ class Hypergraph:
             return
         numbers: dict[Hashable, int] = {}
         self.members = np.array([numbers.setdefault(node, len(numbers)) for node in nodes], int)
-        if any(node is None or node != node for node in numbers):
-            raise InputError("an edge has a missing node; give edges of unequal sizes as lists")
         self.nodes = len(numbers)
         self.names = list(numbers)
 
@@ -154,7 +176,7 @@ class Dataset:
     @property
     def names(self) -> list[Names]:
         """The names of each mode's indices, if anything is named."""
-        return list(self.labelling.names)
+        return [self.labelling.of_mode(mode) for mode in range(len(self.labelling.names))]
 
     def __repr__(self) -> str:
         if not hasattr(self.values, "shape"):
@@ -169,6 +191,5 @@ class Dataset:
 def labelled(values: object, labelling: Labelling) -> Dataset:
     """For names that are known to fit."""
     dataset = Dataset(values)
-    if any(labelling.titles) or labelling.positions or any(n is not None for n in labelling.names):
-        dataset.labelling = labelling
+    dataset.labelling = labelling
     return dataset

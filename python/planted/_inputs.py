@@ -1,12 +1,14 @@
 """From what users have in memory to what the library reads. No optional package is imported."""
 
+import itertools
+import math
 import os
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from planted import _reading
+from planted._alignment import places_of
 from planted._core import InputError
 from planted._data import Coordinates, Dataset, Hypergraph, Labelling, Names, labelled
 
@@ -17,7 +19,7 @@ def _is_frame(data: object) -> bool:
 
 def _index_names(index: Any) -> Names:
     is_default = type(index).__name__ == "RangeIndex" and (index.start, index.step) == (0, 1)
-    return None if is_default else index
+    return range(len(index)) if is_default else index
 
 
 def _title(name: object) -> object:
@@ -54,14 +56,30 @@ def dense(data: Any) -> Any:
     return _floats(values, "the array") if values.dtype.kind == "O" else values
 
 
+def _shared_levels(levels: list[Any], is_full: bool) -> list[Any]:
+    """Modes that mostly hold the same names, such as the ends of pairs, get one list of them."""
+    for first, second in itertools.combinations(range(len(levels)), 2):
+        one, other = levels[first], levels[second]
+        common, longest = len(one.intersection(other, sort=False)), max(len(one), len(other))
+        are_alike = len(one) == len(other) or one.dtype.kind == "O"
+        if common == longest or (2 * common > longest and are_alike and not is_full):
+            united = one.append(other).unique()
+            united = united.sort_values() if one.is_monotonic_increasing else united
+            levels = [united if level is one or level is other else level for level in levels]
+    return levels
+
+
 def _unstacked(series: Any) -> Dataset:
     """A long table: each level of the index is a mode, and cells without a row are missing."""
     index = series.index.remove_unused_levels()
     if not index.is_unique or any((codes < 0).any() for codes in index.codes):
         raise InputError("each row of a long table needs a whole key of its own")
-    values = np.full(index.levshape, np.nan)
-    values[tuple(index.codes)] = _frame_values(series)
-    return labelled(values, Labelling([_title(name) for name in index.names], list(index.levels)))
+    levels = _shared_levels(list(index.levels), len(index) == math.prod(index.levshape))
+    values = np.full([len(level) for level in levels], np.nan)
+    parts = zip(levels, index.levels, index.codes, strict=True)
+    cells = tuple(level.get_indexer(own)[codes] for level, own, codes in parts)
+    values[cells] = _frame_values(series)
+    return labelled(values, Labelling([_title(name) for name in index.names], levels))
 
 
 def _dataset(data: Any) -> Dataset:
@@ -78,14 +96,16 @@ def _dataset(data: Any) -> Dataset:
     if _is_frame(data):
         if data.ndim == 1 and data.index.nlevels > 1:
             return _unstacked(data)
-        axes = data.axes
-        titles = [_title(axis.name) for axis in axes]
-        return labelled(_frame_values(data), Labelling(titles, list(map(_index_names, axes))))
+        titles = [_title(axis.name) for axis in data.axes]
+        return labelled(_frame_values(data), Labelling(titles, axis_keys(data)))
+    if hasattr(type(data), "data_vars"):
+        raise InputError(
+            "an xarray Dataset holds several arrays; choose one, or use to_dataarray()"
+        )
     if hasattr(type(data), "dims"):
-        names = [data.indexes.get(dim) for dim in data.dims]
-        return labelled(dense(data.data), Labelling(list(data.dims), names))
+        return labelled(dense(data.data), Labelling(list(data.dims), axis_keys(data)))
     if hasattr(type(data), "columns"):
-        return labelled(dense(data), Labelling(["", ""], [None, list(data.columns)]))
+        return labelled(dense(data), Labelling(["", ""], axis_keys(data)))
     return Dataset(dense(data))
 
 
@@ -93,6 +113,8 @@ def as_array(data: Any, threads: int | None = None) -> Dataset:
     """The values are a NumPy array, Coordinates or a Hypergraph."""
     if isinstance(data, str | os.PathLike):
         return _reading.read(data, threads=threads)
+    if any(str(name).lower() == "value" for name in getattr(data, "columns", ())):
+        raise InputError("for a long table, give frame.set_index([its keys])['value']")
     dataset = _dataset(data)
     if hasattr(dataset.values, "tocoo"):
         listed = dataset.values.tocoo()
@@ -100,15 +122,19 @@ def as_array(data: Any, threads: int | None = None) -> Dataset:
     return dataset
 
 
-def _places(wanted: Sequence[Any], present: Sequence[Any]) -> list[int] | None:
-    """Where a result's columns are in a table, if the names tell that and they have moved."""
-    texts, found = list(map(str, wanted)), list(map(str, present))
-    if texts == found or "" in texts or len(set(texts)) < len(texts):
-        return None
-    for name in texts:
-        if found.count(name) != 1:
-            raise InputError(f"the table needs one column {name!r}, and has {found.count(name)}")
-    return [found.index(name) for name in texts]
+def _with_columns(data: Any, wanted: Names) -> Any:
+    """It comes before converting, since other columns may hold text."""
+    if _is_frame(data) and data.ndim == 2:
+        places = places_of(wanted, _index_names(data.columns), "column")
+        return data if places is None else data.iloc[:, places]
+    if hasattr(type(data), "columns"):
+        places = places_of(wanted, data.columns, "column")
+        return data if places is None else data[[data.columns[place] for place in places]]
+    table = _dataset(data)
+    if len(table.names) == 2 and (places := places_of(wanted, table.labelling.keys(1), "column")):
+        table.values = table.values[:, places]
+        table.labelling = table.labelling._replace(names=[table.labelling.keys(0), wanted])
+    return table
 
 
 def _compressed(values: Any) -> Any:
@@ -129,21 +155,37 @@ def as_table(
         return Dataset(data)
     if isinstance(data, str | os.PathLike):
         return _reading.table_like(data, like, {"threads": threads, "covariance": covariance})
-    wanted = like.of_mode(-1) if like else None
-    if wanted is not None and _is_frame(data) and data.ndim == 2:
-        # Before converting, since other columns may hold text.
-        named = _index_names(data.columns) is not None
-        places = _places(wanted, data.columns) if named else None
-        data, wanted = data if places is None else data.iloc[:, places], None
-    table = _dataset(data)
+    table = _dataset(_with_columns(data, like.keys(-1)) if like else data)
     if isinstance(table.values, Hypergraph):
         raise InputError("a hypergraph is not a table")
     if not isinstance(table.values, np.ndarray):
         table.values = _compressed(table.values)
     elif table.values.ndim == 1:
         table.values = table.values[:, None]
-        table.labelling = Labelling(["", ""], [table.labelling.of_mode(0), None])
-    present = table.labelling.of_mode(-1)
-    if wanted is not None and present is not None and (places := _places(wanted, present)):
-        table.values = table.values[:, places]
+        table.labelling = Labelling(["", ""], [table.labelling.keys(0), None])
     return table
+
+
+def axis_keys(table: Any) -> list[Names]:
+    """The names along a table's rows and its columns."""
+    if _is_frame(table):
+        return list(map(_index_names, table.axes))
+    if hasattr(type(table), "dims"):
+        return [table.indexes.get(dim) for dim in table.dims]
+    return [None, getattr(table, "columns", None)]
+
+
+def row_keys(column: Any) -> Names:
+    """The names along a Series, a DataArray or a Dataset of one value per row."""
+    return column.labelling.keys(0) if isinstance(column, Dataset) else axis_keys(column)[0]
+
+
+def taken_from(table: Any, column: Any) -> tuple[Any, Any]:
+    """A frame's own column of labels or weights, or its name, is no coordinate."""
+    if not _is_frame(table) or table.ndim != 2:
+        return table, column
+    if isinstance(column, str) and column in table.columns:
+        return table.drop(columns=column), table[column]
+    name = getattr(column, "name", None)
+    is_own = _is_frame(column) and name in table.columns and table[name].equals(column)
+    return table.drop(columns=[name]) if is_own else table, column

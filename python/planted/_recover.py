@@ -1,14 +1,28 @@
 """Sparse signals in a multiway array."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
+
+import numpy as np
 
 from planted import _core
+from planted._alignment import check_symmetric_order, modes_by_title
+from planted._data import Dataset
 from planted._documents import opened
 from planted._inputs import as_array
 from planted._recover_results import DetectResult, RecoverResult, Truth
 from planted._running import run
-from planted._types import Contraction, Counts, Data, Model, PathLike, Prior, ShowProgress, Sign
+from planted._types import (
+    Contraction,
+    Counts,
+    Data,
+    Model,
+    Modes,
+    PathLike,
+    Prior,
+    ShowProgress,
+    Sign,
+)
 
 Method = Literal[
     "beam",
@@ -30,6 +44,16 @@ def report_of_truth(truth: Truth | PathLike | None) -> _core.Report | None:
     return None if truth is None else opened(truth, Truth)._report
 
 
+def _prepared(array: Data, keywords: dict[str, Any]) -> tuple[Dataset, dict[str, Any]]:
+    data = as_array(array, keywords["threads"])
+    if data.labelling.names:
+        if keywords["model"] != "general" and np.size(keywords["k"]) == 1:
+            check_symmetric_order(data.labelling)
+        for name in keywords.keys() & {"nonnegative", "center", "scale"}:
+            keywords[name] = modes_by_title(keywords[name], data.labelling.titles)
+    return data, keywords
+
+
 def recover(
     array: Data,
     k: Counts | None = None,
@@ -38,9 +62,9 @@ def recover(
     model: Model | None = None,
     method: Method | None = None,
     sign: Sign | None = None,
-    nonnegative: Counts | None = None,
-    center: Counts | None = None,
-    scale: Counts | None = None,
+    nonnegative: Modes | None = None,
+    center: Modes | None = None,
+    scale: Modes | None = None,
     alpha: float | None = None,
     test: Literal["bound", "holdout", "permutation"] | None = None,
     permutations: int | None = None,
@@ -75,7 +99,7 @@ def recover(
         model: On a cube, one k means the symmetric model, and none leaves it to the data.
         method: The beam, Choo and d'Orsi's "brute-force", or a baseline.
         sign: Of the strength, for a symmetric model of even order.
-        nonnegative: Modes with no negative weight, from 0, or "all".
+        nonnegative: Modes with no negative weight, by number from 0 or by title, or "all".
         center: First subtract the mean across these modes.
         scale: First give each slice of these modes mean square 1.
         alpha: The largest p-value that is listed unasked.
@@ -97,8 +121,8 @@ def recover(
         time_limit: Seconds, after which the best so far is returned.
         progress: True or False, or a function of a Progress, which returns False to stop the job.
     """
-    data = as_array(array, threads)
-    parts = run(_core.recover, data.values, report_of_truth(truth), locals())
+    data, keywords = _prepared(array, locals())
+    parts = run(_core.recover, data.values, report_of_truth(truth), keywords)
     return RecoverResult(parts, data.labelling)
 
 
@@ -112,8 +136,8 @@ def detect(
     sign: Sign | None = None,
     sigma: float | None = None,
     effort: float | None = None,
-    center: Counts | None = None,
-    scale: Counts | None = None,
+    center: Modes | None = None,
+    scale: Modes | None = None,
     degree: int | None = None,
     snr: float | None = None,
     prior: Prior | None = None,
@@ -141,4 +165,5 @@ def detect(
 
     The other arguments are those of `recover`.
     """
-    return DetectResult(run(_core.detect, as_array(array, threads).values, locals()))
+    data, keywords = _prepared(array, locals())
+    return DetectResult(run(_core.detect, data.values, keywords))

@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+def name_text(name: object) -> str:
+    return f"{name:.7g}" if isinstance(name, float) else str(name)
+
+
 class Mode(Record):
     """A sparse unit vector. `names` are the data's own labels of the support, if it has any."""
 
@@ -26,10 +30,7 @@ class Mode(Record):
         return [(names[at], float(self.weights[at])) for at in order]
 
     def _line(self, most: int = 8) -> str:
-        entries = [
-            f"{brief(name) if isinstance(name, float) else name} ({weight:+.2f})"
-            for name, weight in self.heaviest(most)
-        ]
+        entries = [f"{name_text(name)} ({weight:+.2f})" for name, weight in self.heaviest(most)]
         rest = len(self.support) - most
         return ", ".join(entries) + (f" and {rest} more" if rest > 0 else "")
 
@@ -48,6 +49,8 @@ class Significance(Record):
     p_value_is: Literal["proved", "calibrated"]
 
     def _p(self) -> str:
+        if self.p_value_is is None:
+            return "no p-value"  # The first releases' documents have none.
         exponent = max(self.log_p_value if self.log_p_value is not None else -1e9, -1e9)
         exponent /= math.log(10)
         value = f"< 1e{math.ceil(exponent)}" if exponent < -99 else f"= {self.p_value:.2g}"
@@ -140,8 +143,8 @@ class RecoverResult(Spikes, format="planted.recover"):
 
     def _restore_names(self, fields: dict[str, Any]) -> None:
         for component in fields["components"]:
-            for mode, names in zip(component["modes"], self._labelling.names, strict=False):
-                if names is not None:
+            for at, mode in enumerate(component["modes"]):
+                if (names := self._labelling.of_mode(at)) is not None:
                     mode["names"] = [names[index] for index in mode["support"]]
 
     def mode_title(self, mode: int) -> str:
@@ -173,9 +176,10 @@ class RecoverResult(Spikes, format="planted.recover"):
             )
         ]
         for number, component in enumerate(self.components):
+            share = component.variance_share
             lines.append(
-                f"  component {number}: strength {component.strength:.4g}, {component._p()}, "
-                f"{100 * component.variance_share:.3g}% of the variance"
+                f"  component {number}: strength {component.strength:.4g}, {component._p()}"
+                + (f", {100 * share:.3g}% of the variance" if share is not None else "")
             )
             for at, mode in enumerate(component.modes):
                 title = self.mode_title(at) if len(component.modes) > 1 else "every mode"

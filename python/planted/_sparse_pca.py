@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from planted import _core
+from planted._data import Names
 from planted._documents import Result
 from planted._inputs import as_table
 from planted._recover import report_of_truth
@@ -50,6 +51,11 @@ class SparsePcaResult(Result, format="planted.sparse-pca"):
         """Samples by components."""
         scores: Floats = self._array("scores", "ask `sparse_pca` for them, with scores=True")
         return scores
+
+    @property
+    def row_names(self) -> Names:
+        """The table's own, if it has any."""
+        return self._labelling.of_mode(0)
 
     @property
     def means(self) -> Floats:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, SupportsIndex, TypeAlias
 
 import numpy as np
 
@@ -14,7 +14,9 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 # An array, DataFrame, DataArray, SciPy sparse array or Dataset, or the path of a file.
 Data: TypeAlias = object
-Counts: TypeAlias = int | Literal["all"] | Iterable[int | Literal["all"]]
+Counts: TypeAlias = SupportsIndex | Literal["all"] | Iterable[SupportsIndex | Literal["all"]]
+# By number from 0 or by title, or "all".
+Modes: TypeAlias = SupportsIndex | str | Iterable[SupportsIndex | str]
 ShowProgress: TypeAlias = bool | Callable[[Progress], bool | None] | None
 
 Model: TypeAlias = Literal["auto", "symmetric", "general", "hypergraph"]

@@ -131,7 +131,7 @@ def test_a_frame_keeps_its_columns_and_rows():
 
     shuffled = frame.iloc[:, ::-1].assign(note="text")
     assert np.array_equal(planted.predict(result, shuffled).labels, result.labels)
-    with pytest.raises(ValueError, match="needs one column '20'"):
+    with pytest.raises(ValueError, match="one column must be called '20'"):
         planted.predict(result, frame.rename(columns={20: 21}))
 
     kinds = pd.Series(np.array(["b", "c", "a"])[truth.labels], frame.index, dtype="category")
@@ -150,6 +150,14 @@ def test_a_frame_keeps_its_columns_and_rows():
         (lambda a: planted.recover(a, -1), "k is -1; it must be a whole number"),
         (lambda a: planted.recover(a, 2.5), "k is 2.5"),
         (lambda a: planted.recover(a, center=-1), "center is -1"),
+        (lambda a: planted.recover(a, center=False), "center is False"),
+        (lambda a: planted.recover(xarray.Dataset()), "choose one"),
+        (lambda a: planted.recover(pd.DataFrame({"i": [0, 1], "Value": 1})), "long table"),
+        (lambda a: planted.recover(pd.DataFrame(np.eye(2), list("ab"), list("ba"))), "orders"),
+        (lambda a: planted.Hypergraph([(1, 2, 0.5)]), "a node is 0.5"),
+        (lambda a: planted.Hypergraph(["ab", "bc"]), "list of nodes"),
+        (lambda a: planted.Hypergraph({(1, 2): 5}), "mapping"),
+        (lambda a: planted.Hypergraph(pd.DataFrame({"a": [1], "count": 2})), "weights apart"),
         (lambda a: planted.recover(a, method="best"), "method is 'best'; it must be one of beam"),
         (lambda a: planted.recover(a, effort="high"), "effort is 'high'; it must be a number"),
         (lambda a: planted.recover(a, time_limit=0), "time limit"),

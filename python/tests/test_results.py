@@ -97,6 +97,9 @@ def test_documents_of_earlier_releases_open(root):
     check_types(planted.ClusterResult, result)
     assert planted.predict(result, data / "plants.csv").sizes.tolist() == result.sizes.tolist()
     assert planted.verify(data / "plants_certificate_v1.json", data / "plants.csv")
+    first = planted.load(data / "recover_first_v1.json")
+    assert "strength 9.5, no p-value" in repr(first)
+    assert first.factors[0][:, 0].tolist() == [0, 0.6, -0.8]
     proof = planted.load(data / "sos_certificate_v1.json")
     assert sos.verify(proof, proof.problem)
 

@@ -27,6 +27,15 @@ def test_variables_keep_the_order_of_their_declaration():
         result.pseudoexpectation(unused)
 
 
+def test_an_array_stays_whole_and_compares_after_numpy():
+    z = sos.binary("z", 4)
+    best = sos.maximize(np.array([0, 3, 2, 5]) @ z, z[1] + z[3] <= 1)
+    assert {tuple(point[1:]) for point in best.minimizers} == {(0, 1, 1)}
+    for constraints in (np.outer(z, z) == np.eye(4), np.concatenate([z] * 4) >= 0):
+        assert [type(one) for one in constraints.flat] == [sos.Constraint] * 16
+    assert repr(list(z[0] >= np.array([1, 2]))) == "[z_0 - 1 >= 0, z_0 - 2 >= 0]"
+
+
 def test_a_long_sum_and_a_doubled_one():
     x = sos.variables("x", 40)
     total = sum(a * b * c for a, b, c in itertools.product(x, repeat=3))
@@ -88,7 +97,7 @@ def test_a_pseudoexpectation_survives_pickling(root, name):
     [
         (lambda x: 0 <= x <= 1, TypeError, "two constraints"),
         (lambda x: x ^ 2, TypeError, r"\*\*"),
-        (lambda x: x < 1, TypeError, "not supported"),
+        (lambda x: x < 1, TypeError, "strict"),
         (lambda x: x**0.5, ValueError, "whole number"),
         (lambda x: 1 / x, ValueError, "only a constant"),
         (lambda x: x + float("nan"), ValueError, "nan"),

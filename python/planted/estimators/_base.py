@@ -6,7 +6,8 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from planted._data import Dataset
+from planted._data import Dataset, Labelling, labelled
+from planted._inputs import axis_keys, dense
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
@@ -34,7 +35,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             check_is_fitted(self)
         values = validate_data(
             self,
-            table,
+            dense(table) if np.ma.isMaskedArray(table) else table,
             reset=fitting,
             accept_sparse=self._takes_sparse and "csr",
             dtype=[np.float64, np.float32],
@@ -42,4 +43,6 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             ensure_all_finite=False if fitting else "allow-nan",
             ensure_min_samples=least_rows,
         )
-        return Dataset(values, [None, getattr(self, "feature_names_in_", None)])
+        # Past fitting, scikit-learn has checked the columns, and takes them in their order.
+        rows, columns = axis_keys(table)
+        return labelled(values, Labelling(["", ""], [rows, columns if fitting else None]))

@@ -1,4 +1,4 @@
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from sklearn.base import ClusterMixin, TransformerMixin
@@ -98,7 +98,7 @@ class MomentClustering(ClusterMixin, TransformerMixin, Estimator):  # type: igno
     def score(self, X: object, y: object = None) -> float:
         """The rows' mean log-likelihood, by which a grid search chooses."""
         prediction = self._predict(X)
-        return prediction.log_likelihood / len(prediction.labels)
+        return cast(float, prediction.log_likelihood) / len(prediction.labels)
 
     def get_feature_names_out(self, input_features: object = None) -> Any:
         """The names of `transform`'s columns."""

@@ -7,11 +7,12 @@ from scipy.sparse import csr_array
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from planted._alignment import check_titles
 from planted._core import InputError
 from planted._data import Coordinates
 from planted._inputs import as_array
 from planted._recover import Method, recover
-from planted._types import Counts, Floats, Model, Sign
+from planted._types import Counts, Floats, Model, Modes, Sign
 from planted.estimators._base import Estimator
 
 
@@ -64,7 +65,7 @@ class SparseTensorPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimat
         model: Model | None = None,
         method: Method | None = None,
         sign: Sign | None = None,
-        nonnegative: Counts | None = None,
+        nonnegative: Modes | None = None,
         alpha: float | None = None,
         sigma: float | None = None,
         effort: float | None = None,
@@ -101,6 +102,7 @@ class SparseTensorPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimat
     def _samples(self, array: object) -> Any:
         check_is_fitted(self)
         data = as_array(array, self.threads)
+        check_titles(self.result_.mode_names or (), data.mode_names)
         shape = self.result_.shape
         if tuple(getattr(data.values, "shape", ()))[1:] != shape[1:]:
             raise InputError(f"each sample must have the shape {shape[1:]}")

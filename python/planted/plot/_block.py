@@ -9,16 +9,26 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 from scipy.sparse import csr_array
 
+from planted._alignment import check_titles, modes_by_title, places_of
 from planted._core import InputError
-from planted._data import Coordinates, Hypergraph
+from planted._data import Coordinates, Hypergraph, Names
 from planted._documents import opened
 from planted._inputs import as_array
 from planted._recover_results import Mode, RecoverResult
 from planted._types import Data, Floats, Integers, PathLike
 from planted.plot._loadings import chosen
-from planted.plot._style import one_axes, plain
+from planted.plot._style import distinct, one_axes, plain
 
 MOST_SHOWN = 30
+
+
+def _in_data(mode: Mode, names: Names) -> Mode:
+    """The data may have been sorted since."""
+    if names is None or mode.names is None:
+        return mode
+    if [str(names[index]) for index in mode.support] == list(map(str, mode.names)):
+        return mode
+    return Mode(mode._fields | {"support": places_of(mode.names, names, "index") or mode.support})
 
 
 def _shown(mode: Mode, size: int) -> tuple[Integers, int]:
@@ -85,7 +95,7 @@ def block(
     result: RecoverResult | PathLike,
     array: Data,
     component: int = 0,
-    modes: tuple[int, int] | None = None,
+    modes: Sequence[int | str] | None = None,
     *,
     ax: Axes | None = None,
 ) -> Axes:
@@ -106,8 +116,16 @@ def block(
     if shape[0] != found.shape[0] or not (is_graph or shape == found.shape):
         raise InputError(f"the result is for an array of shape {found.shape}, and not {shape}")
     every = range(len(shape))
-    factors = [spike.modes[mode % len(spike.modes)] for mode in every]
-    pair = modes or sorted(sorted(every, key=lambda at: len(factors[at].support) - shape[at])[:2])
+    check_titles(found.mode_names or (), data.mode_names)
+    names = [data.labelling.of_mode(0 if is_graph else mode) for mode in every]
+    factors = [
+        _in_data(spike.modes[mode % len(spike.modes)], names[mode % len(spike.modes)])
+        for mode in every
+    ]
+    modes = modes_by_title(modes, data.mode_names)
+    pair: Any = modes or sorted(
+        sorted(every, key=lambda at: len(factors[at].support) - shape[at])[:2]
+    )
     if len(pair) != 2 or len(set(pair) & set(every)) != 2:
         raise InputError(f"modes must be two of 0 to {len(shape) - 1}")
     shown = {mode: _shown(factors[mode], shape[mode]) for mode in pair}
@@ -126,9 +144,10 @@ def block(
     (_, height), (_, width) = shown.values()
     axes.add_patch(Rectangle((-0.5, -0.5), width, height, fill=False, linewidth=2, clip_on=False))
     for axis, (mode, (indices, _)) in zip((axes.yaxis, axes.xaxis), shown.items(), strict=True):
-        names = data.labelling.of_mode(0 if is_graph else mode)
         known = dict(zip(factors[mode].support, factors[mode].names or (), strict=False))
-        ticks = [plain(known.get(at, at) if names is None else names[at]) for at in indices]
+        ticks = distinct(
+            known.get(at, at) if names[mode] is None else names[mode][at] for at in indices
+        )
         axis.set_ticks(range(len(indices)), ticks, fontsize=7, rotation=90 * (axis is axes.xaxis))
         title = "node" if is_graph else plain(found.mode_title(mode))
         axis.set_label_text(f"{title} ({len(indices)} of {shape[mode]:,} shown)")

@@ -7,9 +7,11 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 
+from planted._alignment import by_row
 from planted._cluster import certify, predict
 from planted._cluster_results import Certified, ClusterResult
 from planted._core import InputError
+from planted._data import Dataset
 from planted._documents import opened
 from planted._inputs import as_table
 from planted._types import Data, Floats, Integers, PathLike
@@ -20,14 +22,15 @@ MOST_CELLS = 20_000_000
 MOST_WHITENED = 200
 
 
-def _labels_of(found: Certified, points: Data, labels: object) -> Integers:
+def _labels_of(found: Certified, table: Dataset, labels: object) -> Integers:
     if labels is not None:
-        return certify(points, labels, program_limit=0).labels
+        return certify(table, labels, program_limit=0).labels
     if hasattr(found, "labels"):
-        return found.labels
+        own: Integers = by_row(found.labels, found._labelling.keys(0), table.labelling.keys(0))
+        return own
     if not isinstance(found, ClusterResult):
         raise InputError("a saved result of `certify` has no labels, so they must be given too")
-    return predict(found, points).labels
+    return predict(found, table).labels
 
 
 def _sample(found: Certified, points: Data, labels: object) -> tuple[Floats, Integers]:

@@ -73,7 +73,7 @@ def _draw(request: argparse.Namespace) -> Any:
     result = planted.load(request.result)
     kind = (request.kind or plot.kind_for(result, request.data is not None)).replace("-", "_")
     if kind == "block":
-        modes = request.modes and tuple(map(int, request.modes))
+        modes = request.modes and [int(one) if one.isdecimal() else one for one in request.modes]
         return plot.block(result, _data(request, kind), request.component or 0, modes)
     if kind == "clusters":
         return plot.clusters(result, _data(request, kind), request.labels, request.axes)

@@ -12,7 +12,7 @@ from planted._documents import Document, opened
 from planted._recover_results import Component, Mode, RecoverResult, Spikes
 from planted._sparse_pca import SparseComponent, SparsePcaResult
 from planted._types import PathLike
-from planted.plot._style import COLOURS, AxesGrid, grid_of_axes, plain
+from planted.plot._style import COLOURS, AxesGrid, distinct, grid_of_axes, plain
 
 MOST_COMPONENTS = 6
 # A numbered mode up to this long, such as a spectrum, shows all its weights in their places.
@@ -36,7 +36,7 @@ def _bars(axes: Axes, mode: Mode, title: str, size: int, most: int) -> None:
     names = mode.names or mode.support
     weights = mode.weights[shown]
     axes.barh(range(len(shown)), weights, color=_colours(weights))
-    axes.set_yticks(range(len(shown)), [plain(names[at]) for at in shown], fontsize=8)
+    axes.set_yticks(range(len(shown)), distinct(names[at] for at in shown), fontsize=8)
     axes.set_ylim(len(shown) - 0.4, -0.6)
     axes.axvline(0, color="black", linewidth=0.6)
     kept = f"{count:,} of {size:,}" if count <= most else f"top {most} of {count:,} kept"

@@ -80,6 +80,14 @@ def _panels(points: Curve, x: str) -> dict[str, dict[str, Curve]]:
     return panels
 
 
+def _mark_open_ends(axes: Axes, x: float, estimate: Sequence[float], colour: str) -> None:
+    value, *ends = estimate
+    for end, length in zip(ends, (-22, 22), strict=True):
+        if np.isnan(end) and not np.isnan(value):
+            arrow = {"arrowstyle": "<-", "color": colour, "linewidth": 0.7}
+            axes.annotate("", (x, value), (0, length), textcoords="offset points", arrowprops=arrow)
+
+
 def _draw_curves(points: Curve, x: str, given: object) -> list[tuple[Axes, list[Parameters]]]:
     if not points or not all(
         isinstance(parameters.get(x), int | float) for parameters, _ in points
@@ -110,6 +118,8 @@ def _draw_curves(points: Curve, x: str, given: object) -> list[tuple[Axes, list[
                 elinewidth=0.7,
                 label=label if np.isfinite(value).any() else f"{label} (not crossed)",
             )
+            for (parameters, _), *point in zip(curve, value, low, high, strict=True):
+                _mark_open_ends(axes, parameters[x], point, COLOURS[at % len(COLOURS)])
         axes.set(title=title, xlabel=x)
         places = {parameters[x]: parameters for curve in curves.values() for parameters, _ in curve}
         drawn.append((axes, [places[place] for place in sorted(places)]))
@@ -135,7 +145,8 @@ def _finished(drawn: Sequence[Axes], shares_figure: bool) -> AxesGrid:
 def phase(sweeps: Sweeps, x: str | None = None, *, axes: object = None) -> AxesGrid:
     """A phase diagram: the signal at which each method succeeds half the time, with the limits.
 
-    Bars are 95% intervals. The limits are drawn for the symmetric model of a tensor.
+    Bars are 95% intervals, with an arrow for an end beyond the grid. The limits
+    are drawn for the symmetric model of a tensor.
 
     Args:
         sweeps: One result of `sweep`, or several.

@@ -1,6 +1,6 @@
 """What the figures share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from planted._core import InputError
+from planted._recover_results import name_text
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
@@ -19,12 +20,20 @@ AxesGrid = np.ndarray[Any, np.dtype[Any]]
 
 def plain(name: object, longest: int = 28) -> str:
     """A user's name, short, on one line, and with no dollar sign that could start a formula."""
-    text = f"{name:.6g}" if isinstance(name, float) else " ".join(str(name).split())
+    text = " ".join(name_text(name).split())
     text = "".join(letter if letter.isprintable() else "?" for letter in text)
     text = text.removesuffix(" 00:00:00")
     if len(text) > longest:
         text = text[: longest - 9] + "\N{HORIZONTAL ELLIPSIS}" + text[-8:]
     return text.replace("$", r"\$")
+
+
+def distinct(names: Iterable[object]) -> list[str]:
+    """Names that are cut no shorter than tells them apart."""
+    given = list(names)
+    count = len({plain(name, 10_000) for name in given})
+    cuts = ([plain(name, longest) for name in given] for longest in (28, 40, 56, 10_000))
+    return next(texts for texts in cuts if len(set(texts)) == count)
 
 
 def one_axes(given: Axes | None, width: float = 7, height: float = 5.5) -> Axes:

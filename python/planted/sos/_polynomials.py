@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias, cast
 
 import numpy as np
 
@@ -18,19 +18,27 @@ _declarations = itertools.count()
 
 Operand: TypeAlias = "Polynomial | int | float | Fraction | Decimal | np.number[Any]"
 
+# The number of a variable's declaration, which an array's entries share, and its place there.
+Rank: TypeAlias = tuple[int, int]
+
 
 class Scope:
     """The variables that a polynomial's numbers stand for. They go by their names."""
 
-    def __init__(self, variables: Iterable[tuple[str, int]], ranks: Iterable[int] = ()) -> None:
+    def __init__(self, variables: Iterable[tuple[str, int]], ranks: Iterable[Rank] = ()) -> None:
         self.variables = list(variables)
         self.names = [name for name, _ in self.variables]
         self.places = {name: place for place, name in enumerate(self.names)}
         # Variables keep the order in which they were declared.
-        self.ranks = list(ranks) or [next(_declarations) for _ in self.variables]
+        self.ranks = list(ranks) or [(next(_declarations), 0) for _ in self.variables]
 
-    def part(self, places: Sequence[int]) -> "Scope":
-        return Scope((self.variables[at] for at in places), (self.ranks[at] for at in places))
+    def part(self, used: Sequence[int]) -> "Scope":
+        """An array stays whole, so that a solution can be indexed like it."""
+        declarations = {self.ranks[place][0] for place in used}
+        kept = [place for place, rank in enumerate(self.ranks) if rank[0] in declarations]
+        if len(kept) == len(self.names):
+            return self
+        return Scope((self.variables[at] for at in kept), (self.ranks[at] for at in kept))
 
 
 _NO_VARIABLES = Scope(())
@@ -39,7 +47,7 @@ _NO_VARIABLES = Scope(())
 @lru_cache(maxsize=256)
 def _union(scopes: frozenset[Scope]) -> Scope:
     ranked = (zip(scope.ranks, scope.variables, strict=True) for scope in scopes)
-    first: dict[str, tuple[int, int]] = {}
+    first: dict[str, tuple[Rank, int]] = {}
     for rank, (name, domain) in sorted(itertools.chain.from_iterable(ranked)):
         if first.setdefault(name, (rank, domain))[1] != domain:
             raise InputError(f"'{name}' is declared twice, as different kinds of variable")
@@ -144,27 +152,28 @@ class Polynomial:
     __radd__ = __add__
     __rmul__ = __mul__
 
-    def __ge__(self, other: Operand) -> "Constraint":
-        return (
-            Constraint(False, (self - polynomial(other),))
-            if isinstance(other, _OPERANDS)
-            else NotImplemented
-        )
+    def _compared(self, other: Any, sign: int, is_equality: bool = False) -> Any:
+        if isinstance(other, np.ndarray | list | tuple):
+            compare = np.frompyfunc(lambda one: self._compared(one, sign, is_equality), 1, 1)
+            return compare(np.array(other, dtype=object))
+        if not isinstance(other, _OPERANDS):
+            return NotImplemented
+        difference = self - polynomial(other)
+        return Constraint(is_equality, (difference if sign > 0 else -difference,))
 
-    def __le__(self, other: Operand) -> "Constraint":
-        return (
-            Constraint(False, (polynomial(other) - self,))
-            if isinstance(other, _OPERANDS)
-            else NotImplemented
-        )
+    def __ge__(self, other: Any) -> "Constraint":
+        return cast(Constraint, self._compared(other, 1))
+
+    def __le__(self, other: Any) -> "Constraint":
+        return cast(Constraint, self._compared(other, -1))
 
     def __eq__(self, other: Any) -> "Constraint":  # type: ignore[override]
-        return (
-            Constraint(True, (self - polynomial(other),))
-            if isinstance(other, _OPERANDS)
-            else NotImplemented
-        )
+        return cast(Constraint, self._compared(other, 1, is_equality=True))
 
+    def __gt__(self, other: object) -> NoReturn:
+        raise TypeError("a constraint cannot be strict; use <= or >=")
+
+    __lt__ = __gt__
     __hash__ = object.__hash__
 
     def __repr__(self) -> str:
@@ -199,7 +208,10 @@ class Constraint:
         self.entries = entries
 
     def __bool__(self) -> NoReturn:
-        raise TypeError("a constraint is not true or false; write a <= x <= b as two constraints")
+        raise TypeError(
+            "a constraint is not true or false; write a <= x <= b as two constraints, and make an "
+            "array of polynomials with sos.array before comparing it"
+        )
 
     def __repr__(self) -> str:
         side = int(len(self.entries) ** 0.5)
@@ -220,14 +232,32 @@ class Polynomials(np.ndarray[Any, np.dtype[np.object_]]):
     def __eq__(self, other: Any) -> Any:
         return np.equal(self, other, dtype=object)
 
-    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
-        return array[()] if array.ndim == 0 else array.view(Polynomials)
+    def __array_function__(self, function: Any, types: Any, arguments: Any, keywords: Any) -> Any:
+        made = super().__array_function__(function, types, arguments, keywords)
+        return array(made) if isinstance(made, np.ndarray) and made.dtype == object else made
+
+    def __array_wrap__(self, made: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return made[()] if made.ndim == 0 else made.view(Polynomials)
+
+
+def array(entries: object) -> Polynomials:
+    """An array of polynomials and numbers, which can be compared entry by entry.
+
+    >>> x, y = planted.sos.variables("x y")
+    >>> list(planted.sos.array([x, y]) <= [1, 2])
+    [-x + 1 >= 0, -y + 2 >= 0]
+    """
+    return np.asarray(entries, dtype=object).view(Polynomials)
 
 
 def _declared(names: str | Iterable[str], shape: int | Sequence[int] | None, domain: int) -> Any:
     words = names.replace(",", " ").split() if isinstance(names, str) else list(names)
     cells = [()] if shape is None else list(np.ndindex(*np.atleast_1d(shape)))
-    scope = Scope(("_".join(map(str, (word, *cell))), domain) for word in words for cell in cells)
+    declarations = [next(_declarations) for _ in words]
+    scope = Scope(
+        (("_".join(map(str, (word, *cell))), domain) for word in words for cell in cells),
+        itertools.product(declarations, range(len(cells))),
+    )
     _core.Problem.build(scope.variables, "feasibility", [], [])
     made = [Polynomial(_core.Polynomial.variable(at), scope) for at in range(len(scope.names))]
     groups: Sequence[Any] = made

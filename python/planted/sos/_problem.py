@@ -45,8 +45,8 @@ def _objective(goal: str, given: object) -> list[Polynomial]:
 class Problem:
     """Constraints, and at most one objective. Without one, the goal is to refute the constraints.
 
-    Its variables are those that occur, in the order of their declaration. `str` gives the text that
-    the command line reads.
+    Its variables are those that occur, with the rest of their arrays, in the order of their
+    declaration. `str` gives the text that the command line reads.
 
     >>> x, y = planted.sos.variables("x y")
     >>> print(planted.sos.Problem([x**2 + y**2 <= 1], maximize=x + y))
@@ -80,8 +80,7 @@ class Problem:
         every = objective + [entry for one in conditions for entry in one.entries]
         scope = common_scope(every)
         used = _core.Polynomial.variables_in([one.within(scope) for one in every])
-        if len(used) < len(scope.names):
-            scope = scope.part(used)
+        scope = scope.part(used)
         self._native = _core.Problem.build(
             scope.variables,
             goal,

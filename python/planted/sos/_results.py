@@ -126,7 +126,12 @@ class SosResult(Result, format="planted.sos"):
             return "proved that the constraints have no solution"
         if self.outcome == "proven_bound":
             side = "at most" if self.goal == "maximize" else "at least"
-            return "proved" if self.goal == "prove" else f"proved {side} {self.bound!r}"
+            claim = (
+                "wherever the constraints hold"
+                if self.goal == "prove"
+                else f"{side} {self.bound!r}"
+            )
+            return f"proved {claim}"
         if self.estimate is not None:
             return f"not proved; the solver's value, which is no bound, is {self.estimate:.9g}"
         return "no certificate"

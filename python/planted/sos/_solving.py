@@ -81,7 +81,7 @@ def prove(claim: Constraint, subject_to: Constraints = (), **options: Unpack[Opt
     return solve(Problem(subject_to, prove=claim), **options)
 
 
-def verify(certificate: Certificate | PathLike, problem: Problem | PathLike) -> Verdict:
+def verify(certificate: Certificate | PathLike | None, problem: Problem | PathLike) -> Verdict:
     """Checks a certificate, or its file, against the problem in exact arithmetic."""
     proof = opened(certificate, Certificate)
     return Verdict(_core.verify_proof(proof._report, _problem(problem)._native))
