@@ -9,7 +9,6 @@
 #include "commands.hpp"
 #include "options.hpp"
 #include "outputs.hpp"
-#include "planted/files.hpp"
 #include "terminal.hpp"
 
 namespace planted::cli {
@@ -23,7 +22,6 @@ struct CertifyRequest {
   TableOptions table;
   CertifyOptions options;
   std::optional<std::string> certificate_file;
-  std::optional<std::string> output_file;
   Display display;
 };
 
@@ -43,25 +41,22 @@ LabelList take_labels(CertifyRequest& request) {
 }
 
 void run(CertifyRequest& request) {
-  check_outputs({request.output_file, request.certificate_file},
+  check_outputs({request.display.file, request.certificate_file},
                 {request.file, request.labels_file});
   const Stopwatch reading;
   LabelList labels = take_labels(request);
   const DataTable table = read_points(request.file, request.table, request.options.control);
   const double read_seconds = reading.seconds();
 
-  const CertifyResult result = [&] {
-    const Watcher watcher(request.options.control, request.display.quiet);
+  const CertifyResult result = watched(request.options.control, request.display.quiet, [&] {
     return certify(table.values.view, labels.labels, request.options);
-  }();
+  });
   Naming naming = naming_for(table, request.table);
   naming.cluster_names = std::move(labels.names);
-  const std::string document = to_json(result, naming, read_seconds);
-  show(document, request.display, [&] {
+  report(to_json(result, naming, read_seconds), request.display, [&] {
     fmt::print("{}\n", describe_table(request.file, table));
     print_certification(result, naming);
   });
-  if (request.output_file) write_text(*request.output_file, document);
   write_certificate(request.certificate_file, result.certification, naming);
 }
 
@@ -84,7 +79,7 @@ void add_certify(CLI::App& app) {
       ->type_name("COLUMN");
   command.add_option("--label-variable", request->label_variable, "If that is a .npz or .mat file")
       ->type_name("NAME");
-  add_output(command, request->output_file);
+  add_output(command, request->display);
   add_time_limit(command, request->options.control);
   add_threads(command, request->options.control);
   add_display(command, request->display);

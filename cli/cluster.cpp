@@ -21,12 +21,11 @@ struct ClusterRequest {
   bool skips_certificate = false;
   RowOutputs rows;
   std::optional<std::string> certificate_file;
-  std::optional<std::string> output_file;
   Display display;
 };
 
 void run(ClusterRequest& request) {
-  check_outputs({request.output_file, request.certificate_file, request.rows.labels,
+  check_outputs({request.display.file, request.certificate_file, request.rows.labels,
                  request.rows.probabilities},
                 {request.file});
   ClusterOptions& options = request.options;
@@ -37,10 +36,8 @@ void run(ClusterRequest& request) {
   options.probabilities = request.rows.probabilities.has_value();
   if (request.skips_certificate) options.certificate.reset();
 
-  const ClusterResult result = [&] {
-    const Watcher watcher(options.control, request.display.quiet);
-    return cluster(table.values.view, options);
-  }();
+  const ClusterResult result = watched(options.control, request.display.quiet,
+                                       [&] { return cluster(table.values.view, options); });
   if (result.program && !result.program->converged) {
     print_notice(
         "the program did not converge, so the labels are rounded from an inexact solution");
@@ -52,7 +49,7 @@ void run(ClusterRequest& request) {
     print_clustering(result, naming);
   });
   request.rows.write(table, result.labels, result.probabilities);
-  if (request.output_file) write_text(*request.output_file, document);
+  if (request.display.file) write_text(*request.display.file, document);
   write_certificate(request.certificate_file, result.certification, naming);
 }
 
@@ -81,7 +78,7 @@ void add_cluster(CLI::App& app) {
       .add_option("--weights", request->table.weights, "The column that holds each row's weight")
       ->type_name("COLUMN");
   request->rows.add_to(command);
-  add_output(command, request->output_file);
+  add_output(command, request->display);
   add_time_limit(command, options.control);
   add_common(command, options.seed, options.control, request->display);
   add_table_options(command, request->table);

@@ -11,7 +11,6 @@
 #include "options.hpp"
 #include "outputs.hpp"
 #include "planted/coordinate_files.hpp"
-#include "planted/files.hpp"
 #include "recover_summary.hpp"
 #include "terminal.hpp"
 
@@ -20,7 +19,6 @@ namespace {
 
 struct DetectRequest {
   std::string file;
-  std::optional<std::string> output_file;
   InputOptions input;
   DetectOptions options;
   Display display;
@@ -57,17 +55,14 @@ void print_detection(std::string_view file, const RecoverInput& input, const Det
 }
 
 void run_detect(DetectRequest& request) {
-  check_outputs({request.output_file}, {request.file});
+  check_outputs({request.display.file}, {request.file});
   const Stopwatch reading;
   const RecoverInput input = read_input(request.file, request.input, request.options.control);
   const double read_seconds = reading.seconds();
-  const DetectResult result = [&] {
-    const Watcher watcher(request.options.control, request.display.quiet);
-    return detect(input, request.options);
-  }();
-  const std::string document = to_json(result, read_seconds);
-  show(document, request.display, [&] { print_detection(request.file, input, result); });
-  if (request.output_file) write_text(*request.output_file, document);
+  const DetectResult result = watched(request.options.control, request.display.quiet,
+                                      [&] { return detect(input, request.options); });
+  report(to_json(result, read_seconds), request.display,
+         [&] { print_detection(request.file, input, result); });
 }
 
 void add_test_list(CLI::App& command, std::vector<DetectionTest>& tests) {
@@ -122,7 +117,7 @@ void add_detect(CLI::App& app) {
   add_counts(command, "-k,--k", options.k, "Non-zeros of the spike, if known: 12, or 12,8,6");
   add_test_list(command, options.tests);
   add_number(command, "--alpha", options.alpha, "Level of the verdict")->capture_default_str();
-  add_output(command, request->output_file);
+  add_output(command, request->display);
   add_time_limit(command, options.control);
   add_common(command, options.seed, options.control, request->display);
   add_recovery_options(command, options);

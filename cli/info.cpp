@@ -8,7 +8,6 @@
 #include "commands.hpp"
 #include "input_options.hpp"
 #include "options.hpp"
-#include "planted/files.hpp"
 #include "table_options.hpp"
 #include "terminal.hpp"
 
@@ -19,7 +18,6 @@ struct InfoRequest {
   std::string file;
   InputOptions input;
   Control control;
-  std::optional<std::string> output_file;
   Display display;
 };
 
@@ -50,13 +48,12 @@ void print_info(const std::string& file, const FileInfo& info) {
 }
 
 void run(InfoRequest& request) {
-  check_outputs({request.output_file}, {request.file});
+  check_outputs({request.display.file}, {request.file});
   request.input.table.threads = request.control.threads;
   const FileInfo info = inspect(request.file, request.input);
   // The document lists every name, which the summary need not wait for.
-  const std::string document = request.display.json || request.output_file ? to_json(info) : "";
-  show(document, request.display, [&] { print_info(request.file, info); });
-  if (request.output_file) write_text(*request.output_file, document);
+  const std::string document = request.display.json || request.display.file ? to_json(info) : "";
+  report(document, request.display, [&] { print_info(request.file, info); });
 }
 
 }  // namespace
@@ -65,7 +62,7 @@ void add_info(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("info", "Say how a file is read, and what it holds");
   const auto request = std::make_shared<InfoRequest>();
   add_input(command, request->file, request->input);
-  add_output(command, request->output_file);
+  add_output(command, request->display);
   add_threads(command, request->control);
   add_display(command, request->display);
   command.callback([request] { run(*request); });

@@ -8,14 +8,12 @@
 #include "limits_summary.hpp"
 #include "options.hpp"
 #include "outputs.hpp"
-#include "planted/files.hpp"
 #include "terminal.hpp"
 
 namespace planted::cli {
 namespace {
 
 struct LimitsRequest {
-  std::optional<std::string> output_file;
   LimitsOptions options;
   Display display;
 };
@@ -35,14 +33,10 @@ CLI::Option* add_large_count(CLI::App& command, const std::string& name, Index& 
 }
 
 void run_limits(LimitsRequest& request) {
-  check_outputs({request.output_file}, {});
-  const LimitsResult result = [&] {
-    const Watcher watcher(request.options.control, request.display.quiet);
-    return limits(request.options);
-  }();
-  const std::string document = to_json(result);
-  show(document, request.display, [&] { print_limits(result); });
-  if (request.output_file) write_text(*request.output_file, document);
+  check_outputs({request.display.file}, {});
+  const LimitsResult result = watched(request.options.control, request.display.quiet,
+                                      [&] { return limits(request.options); });
+  report(to_json(result), request.display, [&] { print_limits(result); });
 }
 
 void add_theory_options(CLI::App& command, LimitsOptions& options) {
@@ -77,7 +71,7 @@ void add_limits(CLI::App& app) {
   add_integer(command, "--order", options.order, "Modes of the array, 2 to 6")->required();
   add_large_count(command, "-k,--k", options.k, "Non-zeros of the spike's vector")->required();
   add_number(command, "--snr", options.snr, "A strength over sigma, to name the t that finds it");
-  add_output(command, request->output_file);
+  add_output(command, request->display);
   add_time_limit(command, options.control);
   add_threads(command, options.control);
   add_display(command, request->display);

@@ -11,8 +11,8 @@ void add_display(CLI::App& command, Display& display) {
   command.add_flag("-q,--quiet", display.quiet, "Print no summary and no progress");
 }
 
-void add_output(CLI::App& command, std::optional<std::string>& file) {
-  command.add_option("-o,--output", file, "Save the JSON document")->type_name("FILE");
+void add_output(CLI::App& command, Display& display) {
+  command.add_option("-o,--output", display.file, "Save the JSON document")->type_name("FILE");
 }
 
 void add_time_limit(CLI::App& command, Control& control) {

@@ -20,7 +20,7 @@ namespace planted::cli {
 /// Adds --json and --quiet.
 void add_display(CLI::App& command, Display& display);
 /// Adds -o, for the JSON document.
-void add_output(CLI::App& command, std::optional<std::string>& file);
+void add_output(CLI::App& command, Display& display);
 void add_time_limit(CLI::App& command, Control& control);
 
 void add_threads(CLI::App& command, Control& control);

@@ -41,4 +41,10 @@ void show(const std::string& document, const Display& display,
   (void)std::fflush(stdout);
 }
 
+void report(const std::string& document, const Display& display,
+            const std::function<void()>& print_summary) {
+  show(document, display, print_summary);
+  if (display.file) write_text(*display.file, document);
+}
+
 }  // namespace planted::cli

@@ -11,6 +11,7 @@ namespace planted::cli {
 struct Display {
   bool json = false;
   bool quiet = false;
+  std::optional<std::string> file = {};  ///< Where the JSON document is saved.
 };
 
 using OptionalPaths = std::vector<std::optional<std::string>>;
@@ -22,5 +23,9 @@ void check_outputs(const OptionalPaths& outputs, const OptionalPaths& inputs);
 /// a full disk does not lose a long job.
 void show(const std::string& document, const Display& display,
           const std::function<void()>& print_summary);
+
+/// Shows the document, and then saves it if the display names a file.
+void report(const std::string& document, const Display& display,
+            const std::function<void()>& print_summary);
 
 }  // namespace planted::cli

@@ -20,12 +20,11 @@ struct PredictRequest {
   TableOptions table;
   PredictOptions options;
   RowOutputs rows;
-  std::optional<std::string> output_file;
   Display display;
 };
 
 void run(PredictRequest& request) {
-  check_outputs({request.output_file, request.rows.labels, request.rows.probabilities},
+  check_outputs({request.display.file, request.rows.labels, request.rows.probabilities},
                 {request.result_file, request.file});
   const Stopwatch reading;
   const std::pair<MixtureModel, Naming> saved = read_model(request.result_file);
@@ -34,10 +33,9 @@ void run(PredictRequest& request) {
   const double read_seconds = reading.seconds();
   request.options.probabilities = request.rows.probabilities.has_value();
 
-  const Prediction prediction = [&] {
-    const Watcher watcher(request.options.control, request.display.quiet);
+  const Prediction prediction = watched(request.options.control, request.display.quiet, [&] {
     return predict(saved.first, table.values.view, request.options);
-  }();
+  });
   if (prediction.status != Status::done) return print_notice("interrupted; nothing was written");
   const std::string document = to_json(prediction, read_seconds);
   show(document, request.display, [&] {
@@ -45,7 +43,7 @@ void run(PredictRequest& request) {
     print_prediction(prediction);
   });
   request.rows.write(table, prediction.labels, prediction.probabilities);
-  if (request.output_file) write_text(*request.output_file, document);
+  if (request.display.file) write_text(*request.display.file, document);
 }
 
 }  // namespace
@@ -57,7 +55,7 @@ void add_predict(CLI::App& app) {
   command.add_option("RESULT", request->result_file, "From `cluster -o`")->required();
   command.add_option("FILE", request->file, "A table or matrix, with the same columns")->required();
   request->rows.add_to(command);
-  add_output(command, request->output_file);
+  add_output(command, request->display);
   add_threads(command, request->options.control);
   add_display(command, request->display);
   add_table_options(command, request->table);

@@ -28,7 +28,6 @@ struct Request {
   InputOptions input;
   std::vector<std::string> name_files;
   std::optional<std::string> truth_file;
-  std::optional<std::string> output_file;
   RecoverOptions options;
   std::optional<std::string> checkpoint_file;
   SharingOptions sharing;
@@ -53,7 +52,7 @@ std::optional<RecoverResult> solve(const RecoverInput& input, Request& request, 
 void run(Request& request, Team* team) {
   OptionalPaths inputs{request.file, request.truth_file};
   inputs.insert(inputs.end(), request.name_files.begin(), request.name_files.end());
-  if (leads(team)) check_outputs({request.output_file, request.checkpoint_file}, inputs);
+  if (leads(team)) check_outputs({request.display.file, request.checkpoint_file}, inputs);
   const Stopwatch reading;
   const RecoverInput input = read_input(request.file, request.input, request.options.control);
   std::optional<Truth> truth;
@@ -71,12 +70,10 @@ void run(Request& request, Team* team) {
   const RecoverResult& result = *solved;
   const auto scored = truth ? std::optional(score(result, *truth)) : std::nullopt;
 
-  const std::string document = to_json(result, read_seconds, scored, names);
-  show(document, request.display, [&] {
+  report(to_json(result, read_seconds, scored, names), request.display, [&] {
     print_recovery(request.file, input.remarks, result, names);
     if (scored) print_score(*scored);
   });
-  if (request.output_file) write_text(*request.output_file, document);
   if (request.unsaved && result.status != Status::done) {
     throw InputError("the checkpoint is from before this run's end, since the last save failed");
   }
@@ -178,7 +175,7 @@ void add_recover(CLI::App& app) {
       ->allow_extra_args(false);
   command.add_option("--truth", request->truth_file, "Score against a truth file from `simulate`")
       ->type_name("FILE");
-  add_output(command, request->output_file);
+  add_output(command, request->display);
   add_time_limit(command, options.control);
   add_common(command, options.seed, options.control, request->display);
   add_structure_options(command, options);

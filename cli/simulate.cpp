@@ -32,10 +32,8 @@ void run(TensorRequest& request) {
   truth_file += ".truth.json";
   check_outputs({request.file, truth_file}, {});
 
-  const SimulatedTensor simulated = [&] {
-    const Watcher watcher(options.control, request.display.quiet);
-    return simulate_tensor(options);
-  }();
+  const SimulatedTensor simulated =
+      watched(options.control, request.display.quiet, [&] { return simulate_tensor(options); });
   if (simulated.status != Status::done) return print_notice("interrupted; nothing was written");
 
   const std::string document = to_json(simulated);

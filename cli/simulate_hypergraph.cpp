@@ -28,10 +28,9 @@ void write_hypergraph(SimulateHypergraphRequest& request) {
   check_edges_name(request.file);
   check_outputs({request.file, truth_file}, {});
 
-  const SimulatedHypergraph simulated = [&] {
-    const Watcher watcher(request.options.control, request.display.quiet);
-    return simulate_hypergraph(request.options);
-  }();
+  const SimulatedHypergraph simulated =
+      watched(request.options.control, request.display.quiet,
+              [&] { return simulate_hypergraph(request.options); });
   if (simulated.status != Status::done) return print_notice("interrupted; nothing was written");
 
   const std::string document = to_json(simulated);

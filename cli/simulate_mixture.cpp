@@ -28,10 +28,8 @@ void write_mixture(SimulateMixtureRequest& request) {
       stem + (has_npy_extension(request.file) ? ".labels.npy" : ".labels.csv");
   check_outputs({request.file, labels_file, truth_file}, {});
 
-  const SimulatedMixture simulated = [&] {
-    const Watcher watcher(request.options.control, request.display.quiet);
-    return simulate_mixture(request.options);
-  }();
+  const SimulatedMixture simulated = watched(request.options.control, request.display.quiet,
+                                             [&] { return simulate_mixture(request.options); });
   if (simulated.status != Status::done) return print_notice("interrupted; nothing was written");
 
   const std::string document = to_json(simulated);

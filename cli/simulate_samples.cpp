@@ -23,10 +23,8 @@ void write_samples(SimulateSamplesRequest& request) {
   const std::string truth_file =
       std::filesystem::path(request.file).replace_extension().string() + ".truth.json";
   check_outputs({request.file, truth_file}, {});
-  const SimulatedSamples simulated = [&] {
-    const Watcher watcher(request.options.control, request.display.quiet);
-    return simulate_samples(request.options);
-  }();
+  const SimulatedSamples simulated = watched(request.options.control, request.display.quiet,
+                                             [&] { return simulate_samples(request.options); });
   if (simulated.status != Status::done) return print_notice("interrupted; nothing was written");
 
   const std::string document = to_json(simulated);

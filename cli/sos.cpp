@@ -21,7 +21,6 @@ struct SosRequest {
   std::string file;
   std::optional<std::string> claim;
   std::vector<std::string> evaluate;
-  std::optional<std::string> output_file;
   std::optional<std::string> certificate_file;
   std::optional<std::string> export_file;
   bool show_proof = false;
@@ -57,7 +56,7 @@ std::vector<Evaluation> evaluate(const SosResult& result, const std::vector<std:
 }
 
 void run(SosRequest& request) {
-  check_outputs({request.output_file, request.certificate_file, request.export_file},
+  check_outputs({request.display.file, request.certificate_file, request.export_file},
                 {request.file});
   const Stopwatch reading;
   Problem problem = read_problem(request.file);
@@ -70,15 +69,13 @@ void run(SosRequest& request) {
   const double read_seconds = reading.seconds();
   if (request.export_file) write_text(*request.export_file, to_sdpa(problem, request.options));
 
-  const SosResult result = [&] {
-    const Watcher watcher(request.options.control, request.display.quiet);
-    return sos(problem, request.options);
-  }();
+  const SosResult result = watched(request.options.control, request.display.quiet,
+                                   [&] { return sos(problem, request.options); });
   const std::vector<Evaluation> evaluations = evaluate(result, request.evaluate, polynomials);
   const std::string document = to_json(result, read_seconds, evaluations);
   show(document, request.display, [&] { print_sos(request.file, result, evaluations); });
   if (request.show_proof && result.certificate) print_proof(*result.certificate);
-  if (request.output_file) write_text(*request.output_file, document);
+  if (request.display.file) write_text(*request.display.file, document);
   if (request.certificate_file && result.certificate)
     write_text(*request.certificate_file, to_json(*result.certificate));
   if (request.certificate_file && !result.certificate) {
@@ -116,7 +113,7 @@ void add_sos(CLI::App& app) {
   add_number(command, "--tolerance", options.tolerance,
              "Relative distance of the bound from the relaxation's value")
       ->capture_default_str();
-  add_output(command, request->output_file);
+  add_output(command, request->display);
   add_time_limit(command, options.control);
   add_common(command, options.seed, options.control, request->display);
   show->excludes("--json");

@@ -22,7 +22,6 @@ struct SparsePcaRequest {
   SparsePcaOptions options;
   std::optional<std::string> truth_file;
   std::optional<std::string> scores_file;
-  std::optional<std::string> output_file;
   Display display;
 };
 
@@ -82,7 +81,7 @@ void write_scores(const std::string& file, const SparsePcaResult& result, const 
 }
 
 void run(SparsePcaRequest& request) {
-  check_outputs({request.output_file, request.scores_file}, {request.file, request.truth_file});
+  check_outputs({request.display.file, request.scores_file}, {request.file, request.truth_file});
   SparsePcaOptions& options = request.options;
   options.scores = request.scores_file.has_value();
   request.table.threads = options.control.threads;
@@ -96,21 +95,18 @@ void run(SparsePcaRequest& request) {
   }
   const double read_seconds = reading.seconds();
 
-  const SparsePcaResult result = [&] {
-    const Watcher watcher(options.control, request.display.quiet);
-    return sparse_pca(table.values.view, options);
-  }();
+  const SparsePcaResult result = watched(options.control, request.display.quiet,
+                                         [&] { return sparse_pca(table.values.view, options); });
   const auto scored = truth ? std::optional(score(result, *truth)) : std::nullopt;
   const std::string document =
       to_json(result, {table.names, table.positions}, read_seconds, scored);
-  show(document, request.display, [&] {
+  report(document, request.display, [&] {
     fmt::print("{}\n", describe_table(request.file, table));
     if (!options.covariance && result.shape[0] == result.shape[1])
       fmt::print("  read as samples; if it is a covariance, give --covariance\n");
     print_sparse_components(result, table);
     if (scored) print_score(*scored);
   });
-  if (request.output_file) write_text(*request.output_file, document);
   if (request.scores_file) write_scores(*request.scores_file, result, table);
 }
 
@@ -138,7 +134,7 @@ void add_sparse_pca(CLI::App& app) {
   command
       .add_option("--truth", request->truth_file, "Score against the truth of `simulate samples`")
       ->type_name("FILE");
-  add_output(command, request->output_file);
+  add_output(command, request->display);
   add_time_limit(command, options.control);
   add_common(command, options.seed, options.control, request->display);
   add_table_options(command, request->table);

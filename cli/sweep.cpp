@@ -8,7 +8,6 @@
 #include "commands.hpp"
 #include "launch.hpp"
 #include "options.hpp"
-#include "planted/files.hpp"
 #include "sweep_summary.hpp"
 #include "terminal.hpp"
 
@@ -17,26 +16,22 @@ namespace {
 
 struct SweepRequest {
   std::string rows_file;
-  std::optional<std::string> summary_file;
   SweepOptions options;
   bool alone = false;
   Display display;
 };
 
 void run_sweep(SweepRequest& request, Team* team) {
-  if (leads(team)) check_outputs({request.rows_file, request.summary_file}, {});
+  if (leads(team)) check_outputs({request.rows_file, request.display.file}, {});
   request.options.rows = request.rows_file;
   request.options.team = team;
-  const std::optional<SweepResult> result = [&] {
-    const Watcher watcher(request.options.control, request.display.quiet || !leads(team));
-    return sweep(request.options);
-  }();
+  const std::optional<SweepResult> result =
+      watched(request.options.control, request.display.quiet || !leads(team),
+              [&] { return sweep(request.options); });
   if (!result) return;
   for (const auto& [reason, trials] : result->refusals)
     print_notice(fmt::format("{} left out: {}", counted(trials, "trial"), reason));
-  const std::string document = to_json(*result);
-  show(document, request.display, [&] { print_sweep(*result); });
-  if (request.summary_file) write_text(*request.summary_file, document);
+  report(to_json(*result), request.display, [&] { print_sweep(*result); });
 }
 
 void add_parameter(CLI::App& command, const SweepParameter& parameter, SweepOptions& options) {
@@ -70,7 +65,7 @@ void add_sweep_of(CLI::App& parent, SweepModel model, const std::string& help) {
       .add_option("--success", options.success,
                   "What counts as one, such as 'overlap>=0.9' or 'error<=0.1'")
       ->type_name("TEST");
-  command.add_option("--summary", request->summary_file, "Save the JSON document")
+  command.add_option("--summary", request->display.file, "Save the JSON document")
       ->type_name("FILE");
   add_number(command, "--time-limit", options.control.time_limit, "Then stop; a later run resumes")
       ->type_name("SECONDS");

@@ -37,6 +37,13 @@ class Watcher {
   bool announced_ = false;
 };
 
+/// The result of a job that reads this control, run under a Watcher.
+template <class Job>
+auto watched(Control& control, bool quiet, const Job& job) {
+  const Watcher watcher(control, quiet);
+  return job();
+}
+
 class Stopwatch {
  public:
   [[nodiscard]] double seconds() const {

@@ -20,19 +20,17 @@ namespace {
 struct VerifyRequest {
   std::string certificate_file;
   std::string input_file;
-  std::optional<std::string> output_file;
   bool show_proof = false;
   TableOptions table;
   Control control;
   Display display;
 };
 
-void report(const VerifyRequest& request, const Verdict& verdict, const std::string& document,
-            const std::function<void()>& print_accepted) {
-  show(document, request.display, [&] {
+void report_verdict(const VerifyRequest& request, const Verdict& verdict,
+                    const std::string& document, const std::function<void()>& print_accepted) {
+  report(document, request.display, [&] {
     verdict.accepted ? print_accepted() : fmt::print("Rejected: {}.\n", verdict.reason);
   });
-  if (request.output_file) write_text(*request.output_file, document);
   if (!verdict.accepted) throw Rejected();
 }
 
@@ -43,8 +41,8 @@ void verify_proof(const VerifyRequest& request) {
   const double read_seconds = reading.seconds();
   const Stopwatch checking;
   const Verdict verdict = verify(certificate, problem);
-  report(request, verdict, to_json(verdict, certificate, read_seconds, checking.seconds()),
-         [&] { print_acceptance(verdict, certificate); });
+  report_verdict(request, verdict, to_json(verdict, certificate, read_seconds, checking.seconds()),
+                 [&] { print_acceptance(verdict, certificate); });
   if (request.show_proof) print_proof(certificate);
 }
 
@@ -55,20 +53,19 @@ void verify_clusters(VerifyRequest& request) {
   const DataTable table = read_like(source, request.input_file, request.table, request.control);
   const double read_seconds = reading.seconds();
   const Stopwatch checking;
-  const Verdict verdict = [&] {
-    const Watcher watcher(request.control, request.display.quiet);
+  const Verdict verdict = watched(request.control, request.display.quiet, [&] {
     return verify(certificate, table.values.view, request.control);
-  }();
+  });
   if (interrupted()) return print_notice("interrupted; the certificate was not judged");
-  report(request, verdict, to_json(verdict, certificate, source, read_seconds, checking.seconds()),
-         [&] {
-           fmt::print("Accepted.\n");
-           print_wrapped(statement(certificate, {}, source.cluster_names));
-         });
+  report_verdict(request, verdict,
+                 to_json(verdict, certificate, source, read_seconds, checking.seconds()), [&] {
+                   fmt::print("Accepted.\n");
+                   print_wrapped(statement(certificate, {}, source.cluster_names));
+                 });
 }
 
 void run(VerifyRequest& request) {
-  check_outputs({request.output_file}, {request.certificate_file, request.input_file});
+  check_outputs({request.display.file}, {request.certificate_file, request.input_file});
   is_cluster_certificate(request.certificate_file) ? verify_clusters(request)
                                                    : verify_proof(request);
 }
@@ -87,7 +84,7 @@ void add_verify(CLI::App& app) {
       ->required();
   CLI::Option* show = command.add_flag("--show-proof", request->show_proof,
                                        "Print a small proof as a sum of squares");
-  add_output(command, request->output_file);
+  add_output(command, request->display);
   add_display(command, request->display);
   add_threads(command, request->control);
   add_table_options(command, request->table);
