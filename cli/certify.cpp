@@ -68,10 +68,8 @@ void add_certify(CLI::App& app) {
   const auto request = std::make_shared<CertifyRequest>();
   command.add_option("FILE", request->file, "A table or matrix, with a row for each point")
       ->required();
-  command
-      .add_option("--labels", request->labels_file,
-                  "A table or array, with each row's cluster; -1 is an outlier")
-      ->type_name("FILE")
+  add_file(command, "--labels", request->labels_file,
+           "A table or array, with each row's cluster; -1 is an outlier")
       ->required();
   command
       .add_option("--label-column", request->label_column,

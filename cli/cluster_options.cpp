@@ -13,9 +13,7 @@ namespace planted::cli {
 void add_certificate_options(CLI::App& command, std::optional<std::string>& file,
                              CertificateSettings& settings) {
   const std::string group = "Certificate";
-  command.add_option("--certificate", file, "Save it, for `verify`")
-      ->type_name("FILE")
-      ->group(group);
+  add_file(command, "--certificate", file, "Save it, for `verify`")->group(group);
   add_choice(command, "--rivals", settings.rivals,
              "Held to all clusters' size and spread, or to their main one's")
       ->group(group);
@@ -34,13 +32,10 @@ void add_certificate_options(CLI::App& command, std::optional<std::string>& file
 }
 
 void RowOutputs::add_to(CLI::App& command) {
-  command
-      .add_option("--labels", labels, "Save each row's cluster as .csv or .npy; -1 is an outlier")
-      ->type_name("FILE");
-  command
-      .add_option("--probabilities", probabilities,
-                  "Save each row's chance of each cluster, and of being an outlier")
-      ->type_name("FILE");
+  add_file(command, "--labels", labels,
+           "Save each row's cluster as .csv or .npy; -1 is an outlier");
+  add_file(command, "--probabilities", probabilities,
+           "Save each row's chance of each cluster, and of being an outlier");
 }
 
 void RowOutputs::write(const DataTable& table, std::span<const int> row_labels,

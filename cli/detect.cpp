@@ -66,19 +66,15 @@ void run_detect(DetectRequest& request) {
 }
 
 void add_test_list(CLI::App& command, std::vector<DetectionTest>& tests) {
-  const auto known = names(DetectionTest{});
-  const std::vector<std::string> choices(known.begin(), known.end());
   const auto store = [&tests](const std::vector<std::string>& chosen) {
     for (const std::string& name : chosen)
       tests.push_back(choice_named<DetectionTest>(name).value());
   };
-  command
-      .add_option_function<std::vector<std::string>>(
-          "--test", store, "One or more, with commas (default: those that apply)")
+  limit_to_names<DetectionTest>(
+      command.add_option_function<std::vector<std::string>>(
+          "--test", store, "One or more, with commas (default: those that apply)"))
       ->delimiter(',')
-      ->allow_extra_args(false)
-      ->check(CLI::IsMember(choices).description(""))
-      ->type_name(CLI::detail::join(choices, "|"));
+      ->allow_extra_args(false);
 }
 
 void add_recovery_options(CLI::App& command, DetectOptions& options) {

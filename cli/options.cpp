@@ -12,7 +12,7 @@ void add_display(CLI::App& command, Display& display) {
 }
 
 void add_output(CLI::App& command, Display& display) {
-  command.add_option("-o,--output", display.file, "Save the JSON document")->type_name("FILE");
+  add_file(command, "-o,--output", display.file, "Save the JSON document");
 }
 
 void add_time_limit(CLI::App& command, Control& control) {

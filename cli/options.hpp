@@ -66,17 +66,29 @@ CLI::Option* add_number(CLI::App& command, const std::string& name, Value& value
   });
 }
 
+/// The value is a path, an optional one or a list of them.
+template <class Value>
+CLI::Option* add_file(CLI::App& command, const std::string& name, Value& value,
+                      const std::string& help) {
+  return command.add_option(name, value, help)->type_name("FILE");
+}
+
+/// Lets the option take only the names of the enumeration's values.
+template <class Enum>
+CLI::Option* limit_to_names(CLI::Option* option) {
+  const auto known = names(Enum{});
+  const std::vector<std::string> choices(known.begin(), known.end());
+  return option->check(CLI::IsMember(choices).description(""))
+      ->type_name(CLI::detail::join(choices, "|"));
+}
+
 template <class Enum>
 CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& value,
                         const std::string& help) {
-  const auto known = names(value);
-  const std::vector<std::string> choices(known.begin(), known.end());
   const auto store = [&value](const std::string& text) {
     value = choice_named<Enum>(text).value();
   };
-  return command.add_option_function<std::string>(name, store, help)
-      ->check(CLI::IsMember(choices).description(""))
-      ->type_name(CLI::detail::join(choices, "|"))
+  return limit_to_names<Enum>(command.add_option_function<std::string>(name, store, help))
       ->default_str(std::string(name_of(value)));
 }
 

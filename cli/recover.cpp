@@ -137,10 +137,8 @@ void add_method_options(CLI::App& command, RecoverOptions& options) {
 
 void add_sharing_options(CLI::App& command, Request& request) {
   const std::string group = "Brute force";
-  command
-      .add_option("--checkpoint", request.checkpoint_file,
-                  "Save the search here as it goes, and resume it from here")
-      ->type_name("FILE")
+  add_file(command, "--checkpoint", request.checkpoint_file,
+           "Save the search here as it goes, and resume it from here")
       ->group(group);
   add_number(command, "--checkpoint-every", request.sharing.checkpoint_seconds,
              "Time between saves")
@@ -168,13 +166,10 @@ void add_recover(CLI::App& app) {
   add_choice(command, "--method", options.method, "brute-force is Choo and d'Orsi's algorithm");
   add_choice(command, "--sign", options.sign,
              "Of the strength, for a symmetric model of even order");
-  command
-      .add_option("--names", request->name_files,
-                  "Names of the indices: JSON, CSV, or a list per mode")
-      ->type_name("FILE")
+  add_file(command, "--names", request->name_files,
+           "Names of the indices: JSON, CSV, or a list per mode")
       ->allow_extra_args(false);
-  command.add_option("--truth", request->truth_file, "Score against a truth file from `simulate`")
-      ->type_name("FILE");
+  add_file(command, "--truth", request->truth_file, "Score against a truth file from `simulate`");
   add_output(command, request->display);
   add_time_limit(command, options.control);
   add_common(command, options.seed, options.control, request->display);

@@ -69,8 +69,7 @@ void add_tensor(CLI::App& simulate) {
       ->default_str("0");
   command.add_flag("--symmetric-noise", options.symmetric_noise, "Make the whole array symmetric");
   add_choice(command, "--dtype", options.precision, "Type of the entries");
-  command.add_option("-o,--output", request->file, "NAME.npy; the truth goes to NAME.truth.json")
-      ->type_name("FILE")
+  add_file(command, "-o,--output", request->file, "NAME.npy; the truth goes to NAME.truth.json")
       ->required();
   add_common(command, options.seed, options.control, request->display);
   command.callback([request, shape, side] {

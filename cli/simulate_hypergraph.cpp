@@ -68,10 +68,8 @@ void add_simulate_hypergraph(CLI::App& simulate) {
       ->capture_default_str()
       ->needs(hubs);
   add_number(command, "--power-law", options.power_law, "Exponent of the degrees' law, above 2");
-  command
-      .add_option("-o,--output", request->file,
-                  "NAME.csv, .tsv, .txt, .edges or .tns; the truth goes to NAME.truth.json")
-      ->type_name("FILE")
+  add_file(command, "-o,--output", request->file,
+           "NAME.csv, .tsv, .txt, .edges or .tns; the truth goes to NAME.truth.json")
       ->required();
   add_common(command, options.seed, options.control, request->display);
   command.callback([request] { write_hypergraph(*request); });

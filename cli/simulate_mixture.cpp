@@ -82,10 +82,8 @@ void add_simulate_mixture(CLI::App& simulate) {
              "Of the centres; auto is a simplex if k <= d + 1");
   add_mixture_families(command, options);
   add_choice(command, "--dtype", options.precision, "Type of the entries");
-  command
-      .add_option("-o,--output", request->file,
-                  "NAME.npy or NAME.csv; labels and truth go beside it")
-      ->type_name("FILE")
+  add_file(command, "-o,--output", request->file,
+           "NAME.npy or NAME.csv; labels and truth go beside it")
       ->required();
   add_common(command, options.seed, options.control, request->display);
   command.callback([request] { write_mixture(*request); });

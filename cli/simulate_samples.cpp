@@ -57,10 +57,8 @@ void add_simulate_samples(CLI::App& simulate) {
   add_number(command, "--flatness", options.flatness, "A: weights are within a factor A of flat")
       ->capture_default_str();
   add_choice(command, "--dtype", options.precision, "Type of the entries");
-  command
-      .add_option("-o,--output", request->file,
-                  "NAME.npy or NAME.csv; the truth goes to NAME.truth.json")
-      ->type_name("FILE")
+  add_file(command, "-o,--output", request->file,
+           "NAME.npy or NAME.csv; the truth goes to NAME.truth.json")
       ->required();
   add_common(command, options.seed, options.control, request->display);
   command.callback([request] { write_samples(*request); });

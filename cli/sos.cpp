@@ -98,16 +98,14 @@ void add_sos(CLI::App& app) {
               "Of the pseudoexpectation, even (default: the least that states the problem)");
   command.add_option("--prove", request->claim, "Prove \"p >= q\" from the constraints")
       ->type_name("CLAIM");
-  command.add_option("--certificate", request->certificate_file, "Save the exact proof")
-      ->type_name("FILE");
+  add_file(command, "--certificate", request->certificate_file, "Save the exact proof");
   CLI::Option* show = command.add_flag("--show-proof", request->show_proof,
                                        "Print a small proof as a sum of squares");
   command
       .add_option("--evaluate", request->evaluate, "Print the pseudoexpectation of a polynomial")
       ->type_name("POLYNOMIAL")
       ->allow_extra_args(false);
-  command.add_option("--export", request->export_file, "Also save the relaxation in SDPA format")
-      ->type_name("FILE");
+  add_file(command, "--export", request->export_file, "Also save the relaxation in SDPA format");
   add_choice(command, "--sparsity", options.sparsity,
              "cliques keeps only moments of variables that share terms");
   add_number(command, "--tolerance", options.tolerance,

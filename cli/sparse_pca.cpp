@@ -129,11 +129,9 @@ void add_sparse_pca(CLI::App& app) {
       ->default_str(std::to_string(options.nodes));
   add_number(command, "--tolerance", options.tolerance, "The relative gap that counts as optimal")
       ->capture_default_str();
-  command.add_option("--scores", request->scores_file, "Save each sample's scores as .csv or .npy")
-      ->type_name("FILE");
-  command
-      .add_option("--truth", request->truth_file, "Score against the truth of `simulate samples`")
-      ->type_name("FILE");
+  add_file(command, "--scores", request->scores_file, "Save each sample's scores as .csv or .npy");
+  add_file(command, "--truth", request->truth_file,
+           "Score against the truth of `simulate samples`");
   add_output(command, request->display);
   add_time_limit(command, options.control);
   add_common(command, options.seed, options.control, request->display);

@@ -54,10 +54,8 @@ void add_sweep_of(CLI::App& parent, SweepModel model, const std::string& help) {
   const auto request = std::make_shared<SweepRequest>();
   SweepOptions& options = request->options;
   options.model = model;
-  command
-      .add_option("-o,--output", request->rows_file,
-                  "CSV, a row per trial; one that exists is resumed")
-      ->type_name("FILE")
+  add_file(command, "-o,--output", request->rows_file,
+           "CSV, a row per trial; one that exists is resumed")
       ->required();
   add_integer(command, "--trials", options.trials, "Instances at each point of the grid")
       ->default_str(std::to_string(options.trials));
@@ -65,8 +63,7 @@ void add_sweep_of(CLI::App& parent, SweepModel model, const std::string& help) {
       .add_option("--success", options.success,
                   "What counts as one, such as 'overlap>=0.9' or 'error<=0.1'")
       ->type_name("TEST");
-  command.add_option("--summary", request->display.file, "Save the JSON document")
-      ->type_name("FILE");
+  add_file(command, "--summary", request->display.file, "Save the JSON document");
   add_number(command, "--time-limit", options.control.time_limit, "Then stop; a later run resumes")
       ->type_name("SECONDS");
   add_number(command, "--trial-time-limit", options.trial_time_limit,
