@@ -60,8 +60,7 @@ std::string describe_recovery_method(const RecoverOptions& settings) {
                         settings.choose_t ? fmt::format(" (chosen{})", aim) : "",
                         settings.split ? "" : ", no split");
   }
-  if (settings.restarts)
-    text += fmt::format(", {} start{}", *settings.restarts, *settings.restarts == 1 ? "" : "s");
+  if (settings.restarts) text += ", " + counted(*settings.restarts, "start");
   if (settings.shrinkage) text += fmt::format(", shrinkage {:.4g}", *settings.shrinkage);
   return text;
 }

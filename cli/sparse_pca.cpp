@@ -1,9 +1,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <cmath>
 #include <memory>
-#include <numeric>
 
 #include "commands.hpp"
 #include "options.hpp"
@@ -28,18 +26,15 @@ struct SparsePcaRequest {
 /// The largest weights first. A variable without a name goes by its column in the file.
 void print_loadings(const SparseComponent& component, const DataTable& table) {
   constexpr std::size_t most_shown = 20;
-  std::vector<std::size_t> order(component.support.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](auto at) { return -std::abs(component.weights[at]); });
-  for (const std::size_t at : std::span(order).first(std::min(order.size(), most_shown))) {
+  for (const std::size_t at : heaviest_places(component, most_shown)) {
     const Index variable = component.support[at];
     const bool named = !table.names.empty() && !table.names[variable].empty();
     fmt::print("  {:7.4f}  {}\n", component.weights[at],
                named ? printable(table.names[variable])
                      : fmt::format("column {}", table.positions[variable]));
   }
-  if (order.size() > most_shown)
-    fmt::print("  and {} more, which --json lists\n", order.size() - most_shown);
+  if (component.support.size() > most_shown)
+    fmt::print("  and {} more, which --json lists\n", component.support.size() - most_shown);
 }
 
 void print_sparse_components(const SparsePcaResult& result, const DataTable& table) {

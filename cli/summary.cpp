@@ -19,19 +19,9 @@ constexpr std::size_t entries_per_line = 12;
 constexpr std::size_t most_entries = 3 * entries_per_line;
 constexpr std::size_t most_named_entries = 20;
 
-/// The places of the heaviest weights, in ascending order.
-std::vector<std::size_t> places_to_show(const Factor& factor, std::size_t most) {
-  std::vector<std::size_t> places(factor.support.size());
-  std::iota(places.begin(), places.end(), 0);
-  std::ranges::stable_sort(places, {},
-                           [&](std::size_t place) { return -std::abs(factor.weights[place]); });
-  places.resize(std::min(places.size(), most));
-  std::ranges::sort(places);
-  return places;
-}
-
 void print_numbered(const std::string& label, const Factor& factor) {
-  const std::vector<std::size_t> places = places_to_show(factor, most_entries);
+  std::vector<std::size_t> places = heaviest_places(factor, most_entries);
+  std::ranges::sort(places);
   const std::size_t width =
       std::max<std::size_t>(5, fmt::formatted_size("{}", factor.support.back()));
   for (std::size_t first = 0; first < places.size(); first += entries_per_line) {
@@ -50,9 +40,7 @@ void print_numbered(const std::string& label, const Factor& factor) {
 void print_named(const std::string& label, const Factor& factor,
                  std::span<const std::string> names) {
   constexpr std::size_t line_length = 96;
-  std::vector<std::size_t> places = places_to_show(factor, most_named_entries);
-  std::ranges::stable_sort(places, {},
-                           [&](std::size_t place) { return -std::abs(factor.weights[place]); });
+  const std::vector<std::size_t> places = heaviest_places(factor, most_named_entries);
   std::string line = fmt::format("  {}({} of {}):", label, factor.support.size(), names.size());
   for (const std::size_t place : places) {
     const Index index = factor.support[place];
@@ -66,6 +54,15 @@ void print_named(const std::string& label, const Factor& factor,
 }
 
 }  // namespace
+
+std::vector<std::size_t> heaviest_places(const Factor& factor, std::size_t most) {
+  std::vector<std::size_t> places(factor.support.size());
+  std::iota(places.begin(), places.end(), 0);
+  std::ranges::stable_sort(places, {},
+                           [&](std::size_t place) { return -std::abs(factor.weights[place]); });
+  places.resize(std::min(places.size(), most));
+  return places;
+}
 
 void print_spike(std::string_view kind, std::size_t number, const Spike& spike, double sigma) {
   fmt::print("\n{} {}: strength {:.4g}", kind, number, spike.strength);

@@ -57,8 +57,8 @@ void add_table_options(CLI::App& command, TableOptions& options) {
 std::string describe_table(const std::string& file, const DataTable& table) {
   const Shape& shape = table.values.view.shape;
   const std::string read =
-      fmt::format("{}: {} row{}, {} column{}{}", file == "-" ? "standard input" : file, shape[0],
-                  shape[0] == 1 ? "" : "s", shape[1], shape[1] == 1 ? "" : "s",
+      fmt::format("{}: {}, {}{}", file == "-" ? "standard input" : file, counted(shape[0], "row"),
+                  counted(shape[1], "column"),
                   table.names.empty() ? "" : " (" + first_few_names(table.names) + ")");
   std::vector<std::string> notes = table.remarks;
   if (!table.set_aside.empty())
