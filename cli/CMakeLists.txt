@@ -17,9 +17,6 @@ add_executable(planted_cli
   recover.cpp
   recover_summary.cpp
   simulate.cpp
-  simulate_hypergraph.cpp
-  simulate_mixture.cpp
-  simulate_samples.cpp
   sos.cpp
   sos_summary.cpp
   sparse_pca.cpp

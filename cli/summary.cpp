@@ -1,7 +1,6 @@
 #include "summary.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +8,6 @@
 #include <string>
 #include <utility>
 
-#include "planted/documents.hpp"
 #include "terminal.hpp"
 
 namespace planted::cli {
@@ -97,19 +95,6 @@ void print_score(const Score& score) {
         spike.exact ? "exact support" : fmt::format("{:.0f}% of the support", 100 * spike.overlap);
     fmt::print("  spike {}: component {}, {}, correlation {:.3f}\n", number, *spike.component,
                support, spike.correlation);
-  }
-}
-
-void print_simulation(std::string_view file, std::string_view truth_file,
-                      const SimulatedTensor& simulated) {
-  const SimulateTensorOptions& settings = simulated.settings;
-  fmt::print("{}: {} {}, {} model, noise level {:.4g}\ntruth in {}\n", printable(file),
-             fmt::join(settings.shape, " x "), name_of(settings.precision), name_of(settings.model),
-             settings.sigma, printable(truth_file));
-  for (std::size_t number = 0; number < simulated.truth.components.size(); ++number) {
-    print_spike("spike", number, simulated.truth.components[number], settings.sigma);
-    fmt::print("\n");
-    print_factors(simulated.truth.components[number]);
   }
 }
 

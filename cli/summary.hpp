@@ -5,7 +5,6 @@
 
 #include "planted/names.hpp"
 #include "planted/score.hpp"
-#include "planted/simulate.hpp"
 
 // Spikes, as a reader sees them.
 namespace planted::cli {
@@ -17,7 +16,5 @@ std::vector<std::size_t> heaviest_places(const Factor& factor, std::size_t most)
 void print_spike(std::string_view kind, std::size_t number, const Spike& spike, double sigma);
 void print_factors(const Spike& spike, std::span<const ModeNames> names = {});
 void print_score(const Score& score);
-void print_simulation(std::string_view file, std::string_view truth_file,
-                      const SimulatedTensor& simulated);
 
 }  // namespace planted::cli
