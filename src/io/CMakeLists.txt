@@ -10,6 +10,7 @@ planted_layer(io ON cluster coordinate spike SOURCES
   file_access.cpp
   hypergraph_truth.cpp
   info.cpp
+  job_document.cpp
   key_columns.cpp
   labels.cpp
   limits_documents.cpp
@@ -37,8 +38,7 @@ planted_layer(io ON cluster coordinate spike SOURCES
   tables.cpp
   text_forms.cpp
   tns.cpp
-  unpacking.cpp
-  verdict.cpp)
+  unpacking.cpp)
 target_include_directories(planted_io SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR})
 add_subdirectory(modules)
 target_link_libraries(planted_io PRIVATE nlohmann_json::nlohmann_json PkgConfig::planted_icu

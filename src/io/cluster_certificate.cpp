@@ -1,6 +1,6 @@
 // The certificate of a clustering, and the verdict on one.
 #include "io/cluster_json.hpp"
-#include "io/verdict.hpp"
+#include "io/job_document.hpp"
 
 namespace planted {
 namespace {

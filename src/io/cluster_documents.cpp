@@ -1,17 +1,11 @@
 // The results of cluster, certify and predict.
 #include "io/cluster_json.hpp"
+#include "io/job_document.hpp"
 
 namespace planted {
 namespace {
 
 constexpr std::string_view cluster_format = "planted.cluster";
-
-Json opening(std::string_view format, Status status, Json settings) {
-  return {{"format", format},
-          {"version", cluster_version},
-          {"status", name_of(status)},
-          {"settings", std::move(settings)}};
-}
 
 Json certificate_settings_json(const CertificateSettings& settings) {
   return {{"rivals", name_of(settings.rivals)},
@@ -83,19 +77,19 @@ MixtureModel model_of(const ReadJson& document) {
 
 std::string to_json(const ClusterResult& result, const Naming& naming, double read_seconds) {
   const ClusterOptions& options = result.settings;
-  Json document =
-      opening(cluster_format, result.status,
-              {{"k", or_null(options.k)},
-               {"method", name_of(options.method)},
-               {"moment", or_null(options.moment)},
-               {"covariance", name_of(options.covariance)},
-               {"min_share", options.min_share},
-               {"effort", options.effort},
-               {"weighted", result.weighted},
-               {"certificate",
-                options.certificate ? certificate_settings_json(*options.certificate) : Json()},
-               {"seed", options.seed},
-               {"time_limit", options.control.time_limit}});
+  const Json settings{
+      {"k", or_null(options.k)},
+      {"method", name_of(options.method)},
+      {"moment", or_null(options.moment)},
+      {"covariance", name_of(options.covariance)},
+      {"min_share", options.min_share},
+      {"effort", options.effort},
+      {"weighted", result.weighted},
+      {"certificate",
+       options.certificate ? certificate_settings_json(*options.certificate) : Json()},
+      {"seed", options.seed},
+      {"time_limit", options.control.time_limit}};
+  Json document{{"settings", settings}};
   add_partition(result.partition, naming, document);
   document["certificate"] = certification_json(result.certification, naming);
   if (const auto& program = result.program) {
@@ -106,29 +100,28 @@ std::string to_json(const ClusterResult& result, const Naming& naming, double re
                            {"steps", program->steps}};
   }
   document["model"] = model_json(result.model);
-  document["seconds"] = {
-      {"read", read_seconds}, {"solve", result.seconds}, {"certify", result.certify_seconds}};
-  return document.dump(2) + '\n';
+  return job_document(cluster_format, cluster_version, result.status, std::move(document),
+                      {read_seconds, result.seconds, std::pair("certify", result.certify_seconds)});
 }
 
 std::string to_json(const CertifyResult& result, const Naming& naming, double read_seconds) {
-  Json document = opening("planted.certify", result.status,
-                          {{"certificate", certificate_settings_json(result.settings.certificate)},
-                           {"time_limit", result.settings.control.time_limit}});
+  const Json settings{{"certificate", certificate_settings_json(result.settings.certificate)},
+                      {"time_limit", result.settings.control.time_limit}};
+  Json document{{"settings", settings}};
   add_partition(result.partition, naming, document);
   document["certificate"] = certification_json(result.certification, naming);
-  document["seconds"] = {{"read", read_seconds}, {"solve", result.seconds}};
-  return document.dump(2) + '\n';
+  return job_document("planted.certify", cluster_version, result.status, std::move(document),
+                      {read_seconds, result.seconds});
 }
 
 std::string to_json(const Prediction& prediction, double read_seconds) {
-  Json document = opening("planted.predict", prediction.status, Json::object());
-  document["k"] = prediction.sizes.size();
-  document["sizes"] = prediction.sizes;
-  document["outliers"] = prediction.outliers;
-  document["log_likelihood"] = prediction.log_likelihood;
-  document["seconds"] = {{"read", read_seconds}, {"solve", prediction.seconds}};
-  return document.dump(2) + '\n';
+  const Json document{{"settings", Json::object()},
+                      {"k", prediction.sizes.size()},
+                      {"sizes", prediction.sizes},
+                      {"outliers", prediction.outliers},
+                      {"log_likelihood", prediction.log_likelihood}};
+  return job_document("planted.predict", cluster_version, prediction.status, document,
+                      {read_seconds, prediction.seconds});
 }
 
 std::pair<MixtureModel, Naming> read_model(const DocumentSource& source) {

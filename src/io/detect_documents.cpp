@@ -41,10 +41,7 @@ Json detect_settings_json(const DetectOptions& options) {
 }  // namespace
 
 std::string to_json(const DetectResult& result, double read_seconds) {
-  Json document{{"format", "planted.detect"},
-                {"version", 1},
-                {"status", name_of(result.status)},
-                {"shape", result.shape},
+  Json document{{"shape", result.shape},
                 {"settings", detect_settings_json(result.settings)},
                 {"detected", result.detected}};
   document.update(significance_json(result.overall));
@@ -53,8 +50,8 @@ std::string to_json(const DetectResult& result, double read_seconds) {
     document["tests"].push_back(outcome_json(outcome));
   for (const SkippedTest& skipped : result.skipped)
     document["skipped"].push_back({{"test", name_of(skipped.test)}, {"reason", skipped.reason}});
-  document["seconds"] = {{"read", read_seconds}, {"solve", result.seconds}};
-  return document.dump(2) + '\n';
+  return job_document("planted.detect", 1, result.status, std::move(document),
+                      {read_seconds, result.seconds});
 }
 
 }  // namespace planted

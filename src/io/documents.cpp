@@ -9,13 +9,6 @@ constexpr std::string_view recover_format = "planted.recover";
 constexpr std::string_view truth_format = "planted.truth";
 constexpr int format_version = 1;
 
-Json heading(std::string_view format, Status status, const Shape& shape) {
-  return {{"format", format},
-          {"version", format_version},
-          {"status", name_of(status)},
-          {"shape", shape}};
-}
-
 /// A single factor takes the first mode's names.
 Json names_json(const Factor& factor, std::size_t mode, std::span<const ModeNames> names) {
   if (mode >= names.size() || names[mode].indices.empty()) return {};
@@ -129,19 +122,17 @@ Json score_json(const Score& score) {
 
 std::string truth_document(const Truth& truth, Status status, const Json& settings, double seconds,
                            const Json& further_fields) {
-  Json document = heading(truth_format, status, truth.shape);
-  document["settings"] = settings;
+  Json document{{"shape", truth.shape}, {"settings", settings}};
   document.update(further_fields);
   document["components"] = Json::array();
   for (const Spike& spike : truth.components) document["components"].push_back(spike_json(spike));
-  document["seconds"] = {{"read", 0.0}, {"solve", seconds}};
-  return document.dump(2) + '\n';
+  return job_document(truth_format, format_version, status, std::move(document),
+                      {.solve = seconds});
 }
 
 std::string to_json(const RecoverResult& result, double read_seconds,
                     const std::optional<Score>& score, std::span<const ModeNames> names) {
-  Json document = heading(recover_format, result.status, result.shape);
-  document["settings"] = settings_json(result.settings);
+  Json document{{"shape", result.shape}, {"settings", settings_json(result.settings)}};
   document["chosen"] = {{"model", result.model_chosen},
                         {"k", result.settings.k.empty()},
                         {"components", !result.settings.components}};
@@ -159,8 +150,8 @@ std::string to_json(const RecoverResult& result, double read_seconds,
   document["ending"] = name_of(result.ending);
   document["next"] = result.next ? significance_json(*result.next) : Json();
   if (score) document["score"] = score_json(*score);
-  document["seconds"] = {{"read", read_seconds}, {"solve", result.seconds}};
-  return document.dump(2) + '\n';
+  return job_document(recover_format, format_version, result.status, std::move(document),
+                      {read_seconds, result.seconds});
 }
 
 std::string to_json(const SimulatedTensor& simulated) {

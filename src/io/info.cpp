@@ -6,7 +6,7 @@
 #include "core/counting.hpp"
 #include "core/monitor.hpp"
 #include "io/entries.hpp"
-#include "io/json.hpp"
+#include "io/job_document.hpp"
 #include "io/source.hpp"
 
 namespace planted {
@@ -84,24 +84,16 @@ FileInfo inspect(const std::filesystem::path& path, const InputOptions& options)
 std::string to_json(const FileInfo& info) {
   const RecoverInput& input = info.input;
   constexpr std::array storages{"dense", "coordinates", "edges"};
-  Json document{{"format", "planted.info"},
-                {"version", 1},
-                {"status", "done"},
-                {"file_format", input.format},
-                {"storage", storages[input.data.index()]},
-                {"shape", input.shape()},
-                {"stored", info.stored},
-                {"missing", info.missing},
-                {"sum", info.sum},
-                {"min", or_null(info.least)},
-                {"max", or_null(info.most)},
-                {"modes", Json::array()},
-                {"set_aside", input.set_aside},
-                {"remarks", input.remarks},
-                {"seconds", {{"read", info.read_seconds}, {"solve", info.seconds}}}};
+  Json document{{"file_format", input.format}, {"storage", storages[input.data.index()]},
+                {"shape", input.shape()},      {"stored", info.stored},
+                {"missing", info.missing},     {"sum", info.sum},
+                {"min", or_null(info.least)},  {"max", or_null(info.most)},
+                {"modes", Json::array()},      {"set_aside", input.set_aside},
+                {"remarks", input.remarks}};
   for (const auto& [mode, indices] : input.names())
     document["modes"].push_back({{"name", mode}, {"indices", indices}});
-  return document.dump(2) + '\n';
+  return job_document("planted.info", 1, Status::done, std::move(document),
+                      {info.read_seconds, info.seconds});
 }
 
 }  // namespace planted

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <limits>
 
-#include "io/json.hpp"
+#include "io/job_document.hpp"
 #include "planted/documents.hpp"
 #include "planted/limits.hpp"
 
@@ -58,10 +58,7 @@ std::string to_json(const LimitsResult& result) {
                       {"flatness", options.flatness},
                       {"spikes", options.spikes},
                       {"ratio", options.ratio}};
-  Json document{{"format", "planted.limits"},
-                {"version", 1},
-                {"status", name_of(result.status)},
-                {"settings", settings},
+  Json document{{"settings", settings},
                 {"information_limit", result.information_limit},
                 {"fano", {{"snr_50", result.fano.snr_50}, {"snr_90", result.fano.snr_90}}},
                 {"low_degree", low_degree_json(result.low_degree)},
@@ -73,8 +70,8 @@ std::string to_json(const LimitsResult& result) {
     document["cheapest_t"] = or_null(result.cheapest_t);
   }
   document["memory"] = {{"bytes", result.bytes}, {"fits", result.bytes <= result.installed_bytes}};
-  document["seconds"] = {{"read", 0.0}, {"solve", result.seconds}};
-  return document.dump(2) + '\n';
+  return job_document("planted.limits", 1, result.status, std::move(document),
+                      {.solve = result.seconds});
 }
 
 }  // namespace planted

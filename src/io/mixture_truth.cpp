@@ -1,4 +1,4 @@
-#include "io/json.hpp"
+#include "io/job_document.hpp"
 #include "planted/documents.hpp"
 #include "planted/simulate_mixture.hpp"
 
@@ -22,16 +22,13 @@ std::string to_json(const SimulatedMixture& simulated) {
                       {"missing", options.missing},
                       {"dtype", name_of(options.precision)},
                       {"seed", options.seed}};
-  const Json document{{"format", "planted.mixture-truth"},
-                      {"version", 1},
-                      {"status", name_of(simulated.status)},
-                      {"shape", {options.n, options.d}},
+  const Json document{{"shape", {options.n, options.d}},
                       {"settings", settings},
                       {"sizes", simulated.sizes},
                       {"outliers", simulated.outliers},
-                      {"centers", simulated.centers},
-                      {"seconds", {{"read", 0.0}, {"solve", simulated.seconds}}}};
-  return document.dump(2) + '\n';
+                      {"centers", simulated.centers}};
+  return job_document("planted.mixture-truth", 1, simulated.status, document,
+                      {.solve = simulated.seconds});
 }
 
 }  // namespace planted

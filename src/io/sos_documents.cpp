@@ -1,7 +1,7 @@
 #include "planted/sos_documents.hpp"
 
+#include "io/job_document.hpp"
 #include "io/records.hpp"
-#include "io/verdict.hpp"
 
 namespace planted {
 namespace {
@@ -118,10 +118,7 @@ std::string to_json(const SosCertificate& certificate) {
 std::string to_json(const SosResult& result, double read_seconds,
                     const std::vector<Evaluation>& evaluations) {
   const Goal goal = result.problem.objective.goal;
-  Json document{{"format", result_format},
-                {"version", sos_version},
-                {"status", name_of(result.status)},
-                {"settings", settings_json(result.settings)},
+  Json document{{"settings", settings_json(result.settings)},
                 {"goal", name_of(goal)},
                 {"variables", Json::array()},
                 {"outcome", name_of(result.outcome)},
@@ -143,9 +140,9 @@ std::string to_json(const SosResult& result, double read_seconds,
                             {"moments", result.size.moments}};
   document["steps"] = {{"first_order", result.first_order_steps},
                        {"interior_point", result.interior_point_steps}};
-  document["seconds"] = {
-      {"read", read_seconds}, {"solve", result.seconds}, {"optimize", result.optimize_seconds}};
-  return document.dump(2) + '\n';
+  return job_document(
+      result_format, sos_version, result.status, std::move(document),
+      {read_seconds, result.seconds, std::pair("optimize", result.optimize_seconds)});
 }
 
 std::string to_json(const Verdict& verdict, const SosCertificate& certificate, double read_seconds,

@@ -44,10 +44,7 @@ std::string to_json(const SparsePcaResult& result, const VariableNames& variable
                       {"nodes", options.nodes},
                       {"seed", options.seed},
                       {"time_limit", options.control.time_limit}};
-  Json document{{"format", "planted.sparse-pca"},
-                {"version", 1},
-                {"status", name_of(result.status)},
-                {"shape", result.shape},
+  Json document{{"shape", result.shape},
                 {"settings", settings},
                 {"total_variance", result.total_variance},
                 {"missing", result.missing},
@@ -56,8 +53,8 @@ std::string to_json(const SparsePcaResult& result, const VariableNames& variable
   for (const SparseComponent& component : result.components)
     document["components"].push_back(sparse_component_json(component, result, variables));
   if (score) document["score"] = score_json(*score);
-  document["seconds"] = {{"read", read_seconds}, {"solve", result.seconds}};
-  return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return job_document("planted.sparse-pca", 1, result.status, std::move(document),
+                      {read_seconds, result.seconds}, Json::error_handler_t::replace);
 }
 
 std::string to_json(const SimulatedSamples& simulated) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/json.hpp"
+#include "io/job_document.hpp"
 #include "planted/score.hpp"
 
 // The parts of documents that hold spikes.

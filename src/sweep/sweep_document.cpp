@@ -1,4 +1,4 @@
-#include "io/json.hpp"
+#include "io/job_document.hpp"
 #include "planted/documents.hpp"
 #include "planted/sweep.hpp"
 
@@ -50,9 +50,6 @@ std::string to_json(const SweepResult& result) {
   for (const auto& [reason, trials] : result.refusals)
     refusals.push_back({{"reason", reason}, {"trials", trials}});
   const Json document{
-      {"format", "planted.sweep"},
-      {"version", 1},
-      {"status", name_of(result.status)},
       {"settings",
        {{"model", name_of(options.model)},
         {"grid", options.grid},
@@ -65,9 +62,9 @@ std::string to_json(const SweepResult& result) {
       {"signal", result.signal},
       {"cells", cells},
       {"thresholds", thresholds},
-      {"refusals", refusals},
-      {"seconds", {{"read", result.read_seconds}, {"solve", result.seconds}}}};
-  return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+      {"refusals", refusals}};
+  return job_document("planted.sweep", 1, result.status, document,
+                      {result.read_seconds, result.seconds}, Json::error_handler_t::replace);
 }
 
 }  // namespace planted
