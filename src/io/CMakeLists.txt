@@ -8,6 +8,7 @@ planted_layer(io ON cluster coordinate spike SOURCES
   edge_list.cpp
   entries.cpp
   file_access.cpp
+  header_place.cpp
   hypergraph_truth.cpp
   info.cpp
   job_document.cpp
