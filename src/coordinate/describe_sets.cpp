@@ -46,10 +46,10 @@ void for_each_within(const EdgeSet& edges, int layer, std::span<const Factor> fa
 
 /// Backfitting: each component in turn is fitted to what the others leave. Strengths are in units
 /// of the largest entry until the end.
-class JointFit {
+class BlockBackfit {
  public:
-  JointFit(const EdgeSet& edges, const RecoverOptions& options, std::vector<Component>& components,
-           Monitor& monitor)
+  BlockBackfit(const EdgeSet& edges, const RecoverOptions& options,
+               std::vector<Component>& components, Monitor& monitor)
       : order_(edges.modes()), options_(&options), components_(&components), monitor_(&monitor) {
     std::tie(unit_, squares_) = unit_and_squares(edges);
     for (const Component& component : components) {
@@ -246,7 +246,7 @@ std::vector<Component> describe_node_sets(const EdgeSet& edges, std::span<const 
 
 void fit_components(const EdgeSet& edges, const RecoverOptions& options,
                     std::vector<Component>& components, Monitor& monitor) {
-  JointFit(edges, options, components, monitor).run();
+  BlockBackfit(edges, options, components, monitor).run();
 }
 
 }  // namespace planted

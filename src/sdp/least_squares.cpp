@@ -12,7 +12,7 @@ constexpr double damping_size = 1e-5;
 constexpr double equality_softness = 1e-10;
 
 /// A sum of squared rows. Those of one entry only touch the diagonal.
-struct Squares {
+struct SquaredRows {
   Vector diagonal;
   Triplets couplings = {};
   Index coupling_count = 0;
@@ -60,7 +60,7 @@ LeastSquares::~LeastSquares() = default;
 
 LeastSquares::LeastSquares(const Program& program, double norm_weight)
     : program_(program), adjoint_(program.cells.transpose()), ties_(program.equalities) {
-  Squares squares{Vector::Zero(adjoint_.rows())};
+  SquaredRows squares{Vector::Zero(adjoint_.rows())};
   squares.add(program.cells, 1);
   squares.add(program.norm, norm_weight);
   damping_ = ((squares.diagonal.array() == 0).cast<double>() * damping_size).matrix().sparseView();
