@@ -28,7 +28,6 @@ struct Request {
   InputOptions input;
   std::vector<std::string> name_files;
   std::optional<std::string> truth_file;
-  std::optional<std::string> output_file;
   RecoverOptions options;
   std::optional<std::string> checkpoint_file;
   SharingOptions sharing;
@@ -53,7 +52,7 @@ std::optional<RecoverResult> solve(const RecoverInput& input, Request& request, 
 void run(Request& request, Team* team) {
   OptionalPaths inputs{request.file, request.truth_file};
   inputs.insert(inputs.end(), request.name_files.begin(), request.name_files.end());
-  if (leads(team)) check_outputs({request.output_file, request.checkpoint_file}, inputs);
+  if (leads(team)) check_outputs({request.display.file, request.checkpoint_file}, inputs);
   const Stopwatch reading;
   const RecoverInput input = read_input(request.file, request.input, request.options.control);
   std::optional<Truth> truth;
@@ -71,12 +70,10 @@ void run(Request& request, Team* team) {
   const RecoverResult& result = *solved;
   const auto scored = truth ? std::optional(score(result, *truth)) : std::nullopt;
 
-  const std::string document = to_json(result, read_seconds, scored, names);
-  show(document, request.display, [&] {
+  report(to_json(result, read_seconds, scored, names), request.display, [&] {
     print_recovery(request.file, input.remarks, result, names);
     if (scored) print_score(*scored);
   });
-  if (request.output_file) write_text(*request.output_file, document);
   if (request.unsaved && result.status != Status::done) {
     throw InputError("the checkpoint is from before this run's end, since the last save failed");
   }
@@ -140,10 +137,8 @@ void add_method_options(CLI::App& command, RecoverOptions& options) {
 
 void add_sharing_options(CLI::App& command, Request& request) {
   const std::string group = "Brute force";
-  command
-      .add_option("--checkpoint", request.checkpoint_file,
-                  "Save the search here as it goes, and resume it from here")
-      ->type_name("FILE")
+  add_file(command, "--checkpoint", request.checkpoint_file,
+           "Save the search here as it goes, and resume it from here")
       ->group(group);
   add_number(command, "--checkpoint-every", request.sharing.checkpoint_seconds,
              "Time between saves")
@@ -171,14 +166,11 @@ void add_recover(CLI::App& app) {
   add_choice(command, "--method", options.method, "brute-force is Choo and d'Orsi's algorithm");
   add_choice(command, "--sign", options.sign,
              "Of the strength, for a symmetric model of even order");
-  command
-      .add_option("--names", request->name_files,
-                  "Names of the indices: JSON, CSV, or a list per mode")
-      ->type_name("FILE")
+  add_file(command, "--names", request->name_files,
+           "Names of the indices: JSON, CSV, or a list per mode")
       ->allow_extra_args(false);
-  command.add_option("--truth", request->truth_file, "Score against a truth file from `simulate`")
-      ->type_name("FILE");
-  add_output(command, request->output_file);
+  add_file(command, "--truth", request->truth_file, "Score against a truth file from `simulate`");
+  add_output(command, request->display);
   add_time_limit(command, options.control);
   add_common(command, options.seed, options.control, request->display);
   add_structure_options(command, options);

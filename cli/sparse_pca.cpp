@@ -1,9 +1,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <cmath>
 #include <memory>
-#include <numeric>
 
 #include "commands.hpp"
 #include "options.hpp"
@@ -22,25 +20,21 @@ struct SparsePcaRequest {
   SparsePcaOptions options;
   std::optional<std::string> truth_file;
   std::optional<std::string> scores_file;
-  std::optional<std::string> output_file;
   Display display;
 };
 
 /// The largest weights first. A variable without a name goes by its column in the file.
 void print_loadings(const SparseComponent& component, const DataTable& table) {
   constexpr std::size_t most_shown = 20;
-  std::vector<std::size_t> order(component.support.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](auto at) { return -std::abs(component.weights[at]); });
-  for (const std::size_t at : std::span(order).first(std::min(order.size(), most_shown))) {
+  for (const std::size_t at : heaviest_places(component, most_shown)) {
     const Index variable = component.support[at];
     const bool named = !table.names.empty() && !table.names[variable].empty();
     fmt::print("  {:7.4f}  {}\n", component.weights[at],
                named ? printable(table.names[variable])
                      : fmt::format("column {}", table.positions[variable]));
   }
-  if (order.size() > most_shown)
-    fmt::print("  and {} more, which --json lists\n", order.size() - most_shown);
+  if (component.support.size() > most_shown)
+    fmt::print("  and {} more, which --json lists\n", component.support.size() - most_shown);
 }
 
 void print_sparse_components(const SparsePcaResult& result, const DataTable& table) {
@@ -82,7 +76,7 @@ void write_scores(const std::string& file, const SparsePcaResult& result, const 
 }
 
 void run(SparsePcaRequest& request) {
-  check_outputs({request.output_file, request.scores_file}, {request.file, request.truth_file});
+  check_outputs({request.display.file, request.scores_file}, {request.file, request.truth_file});
   SparsePcaOptions& options = request.options;
   options.scores = request.scores_file.has_value();
   request.table.threads = options.control.threads;
@@ -96,21 +90,18 @@ void run(SparsePcaRequest& request) {
   }
   const double read_seconds = reading.seconds();
 
-  const SparsePcaResult result = [&] {
-    const Watcher watcher(options.control, request.display.quiet);
-    return sparse_pca(table.values.view, options);
-  }();
+  const SparsePcaResult result = watched(options.control, request.display.quiet,
+                                         [&] { return sparse_pca(table.values.view, options); });
   const auto scored = truth ? std::optional(score(result, *truth)) : std::nullopt;
   const std::string document =
       to_json(result, {table.names, table.positions}, read_seconds, scored);
-  show(document, request.display, [&] {
+  report(document, request.display, [&] {
     fmt::print("{}\n", describe_table(request.file, table));
     if (!options.covariance && result.shape[0] == result.shape[1])
       fmt::print("  read as samples; if it is a covariance, give --covariance\n");
     print_sparse_components(result, table);
     if (scored) print_score(*scored);
   });
-  if (request.output_file) write_text(*request.output_file, document);
   if (request.scores_file) write_scores(*request.scores_file, result, table);
 }
 
@@ -133,12 +124,10 @@ void add_sparse_pca(CLI::App& app) {
       ->default_str(std::to_string(options.nodes));
   add_number(command, "--tolerance", options.tolerance, "The relative gap that counts as optimal")
       ->capture_default_str();
-  command.add_option("--scores", request->scores_file, "Save each sample's scores as .csv or .npy")
-      ->type_name("FILE");
-  command
-      .add_option("--truth", request->truth_file, "Score against the truth of `simulate samples`")
-      ->type_name("FILE");
-  add_output(command, request->output_file);
+  add_file(command, "--scores", request->scores_file, "Save each sample's scores as .csv or .npy");
+  add_file(command, "--truth", request->truth_file,
+           "Score against the truth of `simulate samples`");
+  add_output(command, request->display);
   add_time_limit(command, options.control);
   add_common(command, options.seed, options.control, request->display);
   add_table_options(command, request->table);
