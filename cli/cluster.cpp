@@ -70,7 +70,8 @@ void add_cluster(CLI::App& app) {
              "auto, or tied-spherical, spherical, tied-diagonal, scaled-diagonal, diagonal, tied, "
              "scaled or full")
       ->type_name("FAMILY");
-  add_number(command, "--min-share", options.min_share, "Without --k, a smaller clump is outliers")
+  add_number(command, "--min-share", options.min_share,
+             "Without --k, a smaller clump is no cluster")
       ->capture_default_str();
   add_number(command, "--effort", options.effort, "Multiplies the number of starts")
       ->capture_default_str();

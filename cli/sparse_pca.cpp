@@ -114,7 +114,7 @@ void add_sparse_pca(CLI::App& app) {
   SparsePcaOptions& options = request->options;
   command.add_option("FILE", request->file, "A table or matrix, with a row for each sample")
       ->required();
-  add_counts(command, "-k,--k", options.k, "Variables in a component: 5, or in each: 5,3")
+  add_counts(command, "-k,--k", options.k, "Variables in a component: 5 or all, or in each: 5,3")
       ->required();
   add_integer(command, "--components", options.components, "How many (default: one for each k)");
   command.add_flag("--covariance", options.covariance,

@@ -12,10 +12,8 @@ struct JobSeconds {
 };
 
 /// The text of a job's document: its format, version and status, the fields, and the seconds.
-/// `bad_text` says what becomes of a string that is not UTF-8.
 std::string job_document(std::string_view format, int version, Status status, Json fields,
-                         const JobSeconds& seconds,
-                         Json::error_handler_t bad_text = Json::error_handler_t::strict);
+                         const JobSeconds& seconds);
 
 /// The findings are what the certificate states, and appear only if it is accepted.
 std::string verdict_document(const Verdict& verdict, const Json& findings, double read_seconds,

@@ -54,7 +54,7 @@ std::string to_json(const SparsePcaResult& result, const VariableNames& variable
     document["components"].push_back(sparse_component_json(component, result, variables));
   if (score) document["score"] = score_json(*score);
   return job_document("planted.sparse-pca", 1, result.status, std::move(document),
-                      {read_seconds, result.seconds}, Json::error_handler_t::replace);
+                      {read_seconds, result.seconds});
 }
 
 std::string to_json(const SimulatedSamples& simulated) {

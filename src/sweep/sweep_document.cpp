@@ -64,7 +64,7 @@ std::string to_json(const SweepResult& result) {
       {"thresholds", thresholds},
       {"refusals", refusals}};
   return job_document("planted.sweep", 1, result.status, document,
-                      {result.read_seconds, result.seconds}, Json::error_handler_t::replace);
+                      {result.read_seconds, result.seconds});
 }
 
 }  // namespace planted
