@@ -78,6 +78,36 @@ class Seeds {
   Geometry starts_;  ///< General model only.
 };
 
+/// What the indices outside a member say of its lying within a spike, where several would gain.
+class Outlook {
+ public:
+  Outlook(const BeamStep& step, std::span<const float> gains, std::span<const Pick> path)
+      : evidence_(step.evidence) {
+    if (!evidence_) return;
+    total_ = trust * sum_of_hinges(gains.data(), *evidence_, std::ssize(gains));
+    for (const Pick& pick : path)
+      total_ -= pick.factor == step.factor ? share(gains[pick.index]) : 0;
+  }
+
+  /// A child's, whose own index is no longer outside.
+  [[nodiscard]] float without(float gain) const { return total_ - share(gain); }
+
+  /// No less a gain can add so much to a score. Two steps up to the root suffice.
+  [[nodiscard]] float least_gain(float wanted) const {
+    const float lacking = wanted - total_;
+    return lacking + share(lacking + share(lacking));
+  }
+
+ private:
+  // At full weight a child's own gain would cease to count, and the beam crowds onto noise.
+  static constexpr float trust = 0.5;
+
+  [[nodiscard]] float share(float gain) const { return evidence_ ? trust * (*evidence_)(gain) : 0; }
+
+  std::optional<SoftHinge> evidence_;
+  float total_ = 0;
+};
+
 /// What the threads share.
 struct Beam {
   const Table* table;
@@ -124,11 +154,12 @@ class Climber {
     go_to(generation, member);
     const int factor = beam_->steps[generation].factor;
     const Index length = beam_->problem->sizes[factor];
-    const float value =
-        generation == 0 ? seed_value_ : beam_->generations[generation][member].value;
     const Extensions extensions = walk_.extensions(factor);
     const float largest = best_gains(extensions, direction_, 0, length, gains_.data());
-    if (value + largest < shortlist.threshold()) return;
+    const Outlook outlook(beam_->steps[generation], std::span(gains_).first(length), walk_.path());
+    const float base = score_without_outlook(factor);
+    const float least_gain = outlook.least_gain(shortlist.threshold() - base);
+    if (largest < least_gain) return;
 
     std::array<std::uint64_t, max_order> hashes{};
     for (const Pick& pick : walk_.path()) {
@@ -140,16 +171,39 @@ class Climber {
     for (int other = 0; other < beam_->problem->factors(); ++other) {
       if (other != factor) others ^= without_sign(hashes[other]);
     }
-    const Index count = indices_reaching(gains_.data(), nullptr, shortlist.threshold() - value, 0,
-                                         length, found_.data());
+    Index count = indices_reaching(gains_.data(), nullptr, least_gain, 0, length, found_.data());
+    if (beam_->steps[generation].evidence && generation > 1) count = keep_best_children(count);
     for (const Index index : std::span(found_).first(count)) {
       const Pick pick{factor, extensions.better_sign(index, direction_), index};
-      shortlist.offer({.member = {member, index, value + gains_[index], pick.sign},
+      const float rest = outlook.without(gains_[index]);
+      shortlist.offer({.member = {member, index, base + gains_[index] + rest, rest, pick.sign},
                        .key = others ^ without_sign(hashes[factor] + hash_of(pick))});
     }
   }
 
  private:
+  /// Every child inherits a good outlook, and a few families would otherwise fill the beam.
+  Index keep_best_children(Index count) {
+    constexpr Index most_children = 3;
+    if (count <= most_children) return count;
+    const std::span children = std::span(found_).first(count);
+    std::ranges::partial_sort(children, children.begin() + most_children, {},
+                              [&](Index index) { return std::pair(-gains_[index], index); });
+    return most_children;
+  }
+
+  /// The present member's, less what is about to be measured afresh.
+  [[nodiscard]] float score_without_outlook(int factor) const {
+    const auto ancestor = [&](Index generation) -> const Member& {
+      return beam_->generations[generation][ancestry_[generation]];
+    };
+    const Index last = std::ssize(ancestry_) - 1;
+    if (last == 0) return seed_value_;
+    Index measured = last;
+    while (measured > 0 && beam_->steps[measured - 1].factor != factor) --measured;
+    return ancestor(last).score - (measured > 0 ? ancestor(measured).outlook : 0);
+  }
+
   const Beam* beam_;
   Walk walk_;
   std::vector<Index> ancestry_;  ///< The member of each generation that the walk stands on.
@@ -194,7 +248,7 @@ class Grower {
     std::vector<Index> order = every_index(std::ssize(members));
     const auto last = order.begin() + std::min(count, std::ssize(order));
     std::ranges::partial_sort(
-        order, last, {}, [&](Index member) { return std::pair(-members[member].value, member); });
+        order, last, {}, [&](Index member) { return std::pair(-members[member].score, member); });
     for (const Index member : std::span(order.begin(), last)) {
       climber().go_to(generation, member);
       best.push_back(climber().factors());

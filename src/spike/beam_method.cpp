@@ -94,14 +94,16 @@ Spike search_table(const Table& table, const Residual& residual, const SpikeProb
   monitor.begin_stage("beam search", std::log(std::reduce(works.begin(), works.end())));
   double before = std::numeric_limits<double>::lowest();
   for (const double work : works) {
-    stages.run(work, work == works.back());
+    // Looking ahead assumes noise around the spike, so the earlier stages do without.
+    const bool last = work == works.back();
+    stages.run(work, last, last ? settings.sigma : 0);
     // A narrow lead, one among other structure, or a lucky find that a stronger spike might lie
     // behind, counts only once a wider stage cannot better it.
     const bool confirmed = stages.free().merit() - before <= 1e-3 * std::abs(stages.free().merit());
     const bool settled =
         confirmed ? judge.lead() > 0
                   : judge.lead() > 1 && judge.within_easy_reach(work) && judge.isolated();
-    if (settled || work == works.back() || monitor.should_stop()) break;
+    if (settled || last || monitor.should_stop()) break;
     before = stages.free().merit();
   }
 

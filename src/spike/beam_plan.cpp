@@ -20,6 +20,7 @@ struct Stop {
   double volume;    ///< After the step.
   double surprise;  ///< -ln of the chance that a random member lies within the spike.
   double work;      ///< To extend one member.
+  double chance;    ///< That the step's index and sign are planted, if the others are.
 };
 
 /// The chance that a random further index and sign of a factor is planted.
@@ -84,8 +85,9 @@ std::vector<Stop> choose_route(const SpikeProblem& problem) {
     Stop stop{.factor = factor,
               .volume = 0,
               .surprise = 0,
-              .work = extension_work(problem, counts, factor)};
-    surprise -= std::log(chance(problem, counts, factor));
+              .work = extension_work(problem, counts, factor),
+              .chance = chance(problem, counts, factor)};
+    surprise -= std::log(stop.chance);
     ++counts[factor];
     stop.volume = problem.volume(counts);
     stop.surprise = surprise;
@@ -120,9 +122,18 @@ double weakest_squared_entry(const SpikeProblem& problem, const std::vector<Stop
   return squared_entry;
 }
 
+/// Within a spike, any further index may be planted. The log-likelihood ratio that it then gives is
+/// ln(1 + exp(x)) up to a constant, for an x that is linear in its gain.
+SoftHinge evidence_at(const Stop& stop, double new_cells, double squared_entry, double noise) {
+  constexpr double reach_in_nats = 3;
+  const double nat = noise / std::sqrt(squared_entry);
+  const double level = (squared_entry * new_cells / 2) - std::log(stop.chance);
+  return {static_cast<float>(nat * level), static_cast<float>(nat * reach_in_nats)};
+}
+
 }  // namespace
 
-std::vector<BeamStep> plan_beam(const SpikeProblem& problem, double work) {
+std::vector<BeamStep> plan_beam(const SpikeProblem& problem, double work, double noise) {
   const std::vector<Stop> route = choose_route(problem);
   const double squared_entry = weakest_squared_entry(problem, route, work);
   const auto height = [&](const Stop& stop) { return barrier(stop, squared_entry); };
@@ -142,6 +153,10 @@ std::vector<BeamStep> plan_beam(const SpikeProblem& problem, double work) {
     steps.push_back({route[step].factor, static_cast<Index>(width), width * route[step + 1].work});
   }
   steps.push_back({route.back().factor, static_cast<Index>(least_width), 0});
+  for (std::size_t step = 1; noise > 0 && step < steps.size(); ++step) {
+    const double new_cells = route[step].volume - route[step - 1].volume;
+    steps[step].evidence = evidence_at(route[step], new_cells, squared_entry, noise);
+  }
   return steps;
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
+#include "spike/gain_kernels.hpp"
 #include "spike/problem.hpp"
 
 namespace planted {
@@ -11,6 +13,9 @@ struct BeamStep {
   int factor;   ///< The factor that gains an index.
   Index width;  ///< Members kept.
   double work;  ///< To extend them in the next step.
+  /// Takes an index's gain to the evidence that it gives for the member lying within a spike, in
+  /// the units of the gains. The sum over the other indices is the member's outlook.
+  std::optional<SoftHinge> evidence = {};
 };
 
 /// The order in which the factors grow, and the beam's width at each size, for this much work. Work
@@ -19,7 +24,9 @@ struct BeamStep {
 /// The symmetric model needs k > 1.
 /// In the general model the first step picks an entry, which is one index in every factor. Large k
 /// is not reached: truncated power iteration needs no more help after some dozens of steps.
-std::vector<BeamStep> plan_beam(const SpikeProblem& problem, double work);
+///
+/// Given the noise level in the table's units, members are also ranked by their outlook.
+std::vector<BeamStep> plan_beam(const SpikeProblem& problem, double work, double noise = 0);
 
 /// Roughly the least strength, in noise deviations, that a beam with this much work finds.
 double beam_threshold(const SpikeProblem& problem, double work);

@@ -78,10 +78,11 @@ BeamStages::BeamStages(const Table& table, const SpikeProblem& problem, std::uin
       flat_(*table_, problem, {.flat = true, .tolerance = 1e-9, .monitor = &monitor}),
       free_(*table_, problem, {.tolerance = 1e-3, .monitor = &monitor}) {}
 
-void BeamStages::run(double work, bool last) {
+void BeamStages::run(double work, bool last, double sigma) {
   constexpr double rounds_per_climb = 8;
   const double affordable = work / (rounds_per_climb * power_round_work(*problem_));
-  std::vector<Start> starts = grow_beam(*table_, *problem_, plan_beam(*problem_, work), *monitor_);
+  std::vector<Start> starts =
+      grow_beam(*table_, *problem_, plan_beam(*problem_, work, sigma * table_->scale()), *monitor_);
   starts.resize(std::min(starts.size(), 2 + static_cast<std::size_t>(affordable)));
   if (!spectral_tried_ && wants_spectral(*problem_, work, last)) {
     spectral_tried_ = true;

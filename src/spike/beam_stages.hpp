@@ -39,7 +39,8 @@ class BeamStages {
  public:
   BeamStages(const Table& table, const SpikeProblem& problem, std::uint64_t seed, Monitor& monitor);
 
-  void run(double work, bool last);
+  /// Given the level of the noise, the beam looks ahead, which finds weaker spikes in such noise.
+  void run(double work, bool last, double sigma = 0);
   void skip_spectral_start() { spectral_tried_ = true; }
 
   [[nodiscard]] const Table& table() const { return *table_; }

@@ -59,17 +59,17 @@ void keep_distinct(std::vector<Entry>& entries) {
 void Shortlist::trim() {
   std::vector<float> values(candidates_.size());
   std::ranges::transform(candidates_, values.begin(),
-                         [](const Candidate& entry) { return entry.member.value; });
+                         [](const Candidate& entry) { return entry.member.score; });
   Cut cut(std::move(values), capacity_);
   std::erase_if(candidates_,
-                [&](const Candidate& entry) { return !cut.admits(entry.member.value); });
+                [&](const Candidate& entry) { return !cut.admits(entry.member.score); });
   threshold_ = std::nextafter(cut.value(), std::numeric_limits<float>::max());
 }
 
 float value_reached_by(std::span<const Shortlist> lists, Index count) {
   std::vector<float> values;
   for (const Shortlist& list : lists) {
-    for (const Candidate& candidate : list.candidates()) values.push_back(candidate.member.value);
+    for (const Candidate& candidate : list.candidates()) values.push_back(candidate.member.score);
   }
   return Cut(std::move(values), count).value();
 }
@@ -86,7 +86,7 @@ Selection select_members(std::span<const Shortlist> lists, Index width) {
   for (const Shortlist& list : lists) {
     for (const Candidate& candidate : list.candidates()) {
       shards[(candidate.key >> 40U) & (shards.size() - 1)].push_back(
-          {candidate.key, candidate.member.value, ++place});
+          {candidate.key, candidate.member.score, ++place});
     }
   }
   parallel_for(std::ssize(shards), [&](Index shard) { keep_distinct(shards[shard]); });
@@ -107,7 +107,7 @@ Selection select_members(std::span<const Shortlist> lists, Index width) {
   place = 0;
   for (const Shortlist& list : lists) {
     for (const Candidate& candidate : list.candidates()) {
-      if (distinct[++place] != 0 && cut.admits(candidate.member.value)) {
+      if (distinct[++place] != 0 && cut.admits(candidate.member.score)) {
         selection.members.push_back(candidate.member);
       }
     }

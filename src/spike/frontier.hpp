@@ -14,7 +14,9 @@ namespace planted {
 struct Member {
   Index parent;
   Index index;
-  float value;  ///< Of the form, times the direction being maximised.
+  /// The form, times the direction being maximised, plus the latest outlook in each factor.
+  float score;
+  float outlook;  ///< The parent's in this pick's factor, without this pick.
   std::int32_t sign;
 };
 
@@ -32,7 +34,7 @@ class Shortlist {
   [[nodiscard]] float threshold() const { return threshold_; }
 
   void offer(const Candidate& candidate) {
-    if (candidate.member.value < threshold_) return;
+    if (candidate.member.score < threshold_) return;
     candidates_.push_back(candidate);
     if (std::ssize(candidates_) == 2 * capacity_) trim();
   }

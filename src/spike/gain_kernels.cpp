@@ -80,6 +80,26 @@ float sum_of_excess(const float* values, float level, Index end) {
   return hn::GetLane(hn::SumOfLanes(Tag(), sum));
 }
 
+float sum_of_hinges(const float* values, SoftHinge hinge, Index end) {
+  const Vector foot = hn::Set(Tag(), hinge.level - hinge.reach);
+  const Vector span = hn::Set(Tag(), 2 * hinge.reach);
+  Vector lines = hn::Zero(Tag());
+  Vector squares = lines;
+  const auto add = [&](Vector rise) HWY_ATTR {
+    const Vector bend = hn::Min(rise, span);
+    lines = hn::Add(lines, hn::Sub(rise, bend));
+    squares = hn::MulAdd(bend, bend, squares);
+  };
+  const auto rise_at = [&](Index at) HWY_ATTR {
+    return hn::Max(hn::Sub(hn::LoadU(Tag(), values + at), foot), hn::Zero(Tag()));
+  };
+  Index at = 0;
+  for (; at + lanes() <= end; at += lanes()) add(rise_at(at));
+  add(hn::IfThenElseZero(hn::FirstN(Tag(), end - at), rise_at(at)));
+  const Vector total = hn::MulAdd(squares, hn::Set(Tag(), 1 / (4 * hinge.reach)), lines);
+  return hn::GetLane(hn::SumOfLanes(Tag(), total));
+}
+
 }  // namespace
 }  // namespace planted::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -90,6 +110,7 @@ namespace planted {
 HWY_EXPORT(best_gains);
 HWY_EXPORT(indices_reaching);
 HWY_EXPORT(sum_of_excess);
+HWY_EXPORT(sum_of_hinges);
 
 float best_gains(Extensions extensions, int direction, Index begin, Index end, float* gains) {
   return HWY_DYNAMIC_DISPATCH(best_gains)(extensions, direction, begin, end, gains);
@@ -100,6 +121,9 @@ Index indices_reaching(const float* values, const float* bonus, float threshold,
 }
 float sum_of_excess(const float* values, float level, Index end) {
   return HWY_DYNAMIC_DISPATCH(sum_of_excess)(values, level, end);
+}
+float sum_of_hinges(const float* values, SoftHinge hinge, Index end) {
+  return HWY_DYNAMIC_DISPATCH(sum_of_hinges)(values, hinge, end);
 }
 
 }  // namespace planted

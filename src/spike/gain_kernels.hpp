@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "planted/tensor.hpp"
 
 // Vector passes over the extensions of a sparse vector. Each covers the indices [begin, end) of
@@ -21,6 +23,18 @@ struct Extensions {
   }
 };
 
+/// A hinge at `level` that is rounded within `reach` of it, as a quick stand-in for ln(1 + exp(x)).
+struct SoftHinge {
+  float level = 0;
+  float reach = 1;
+
+  [[nodiscard]] float operator()(float value) const {
+    const float rise = std::max(0.0F, value - level + reach);
+    const float bend = std::min(rise, 2 * reach);
+    return (rise - bend) + (bend * bend / (4 * reach));
+  }
+};
+
 /// gains[j] = the rise in direction * form with the better sign. Returns the largest.
 float best_gains(Extensions extensions, int direction, Index begin, Index end, float* gains);
 
@@ -31,5 +45,8 @@ Index indices_reaching(const float* values, const float* bonus, float threshold,
 
 /// The sum of max(values[j] - level, 0) over [0, end).
 float sum_of_excess(const float* values, float level, Index end);
+
+/// The sum of hinge(values[j]) over [0, end).
+float sum_of_hinges(const float* values, SoftHinge hinge, Index end);
 
 }  // namespace planted
