@@ -49,6 +49,10 @@ OTHER = [
     Case((2000,) * 2, (30,), 42, flatness=2, seeds=30),
     Case((20000, 50, 20), (10, 6, 4), 24, seeds=30),
 ]
+NEAR_LIMIT = [
+    Case((400,) * 3, (20,), 16, seeds=60),
+    Case((400, 100, 50), (12, 8, 6), 19.5, seeds=60),
+]
 TENSORLY = [Case((400, 100, 50), (12, 8, 6), strength, seeds=10) for strength in (21, 40, 80)]
 LARGE = [
     Case((200,) * 3, (12,), 100),
@@ -123,6 +127,19 @@ class Bench:
                 f"{their_mean / mean:.1f}x",
             )
 
+    def near_the_limit(self) -> Iterator[Sequence[object]]:
+        for case in NEAR_LIMIT:
+            runs: dict[int, list[tuple[bool, float]]] = {1: [], 3: []}
+            for seed in self.seeds(case):
+                truth = self.simulate(case, seed)
+                for effort, outcomes in runs.items():
+                    document, seconds = self.recover(case, f"--effort={effort}")
+                    outcomes.append((supports(document) == truth, seconds))
+            for effort, outcomes in runs.items():
+                exact, times = zip(*outcomes, strict=True)
+                mean = statistics.mean(times)
+                yield case, effort, len(exact), percent(exact), f"{mean:.2f}", f"{max(times):.2f}"
+
     def against_tensorly(self) -> Iterator[Sequence[object]]:
         for case in TENSORLY:
             ours, theirs, our_times, their_times = [], [], [], []
@@ -175,6 +192,7 @@ class Bench:
 def main() -> None:
     power = ["Case", "Seeds", "Exact", "Mean s", "Worst s", "Power exact", "Power s"]
     power += ["Power at our time", "Speed-up"]
+    limit = ["Case", "Effort", "Seeds", "Exact", "Mean s", "Worst s"]
     tensorly = ["Case", "Seeds", "Exact", "Mean s", "TensorLy exact", "TensorLy s"]
     exact = ["Case", "Candidates", "Solve s", "Process s", "NumPy s"]
     exact += ["Speed-up, solve", "Speed-up, process"]
@@ -182,7 +200,7 @@ def main() -> None:
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "sections", nargs="*", help="weak, other, tensorly, exact, large (default: all)"
+        "sections", nargs="*", help="weak, limit, other, tensorly, exact, large (default: all)"
     )
     parser.add_argument("--seeds", type=int, default=10**9, help="most seeds per case")
     parser.add_argument("--first-seed", type=int, default=int(time.time()))
@@ -192,6 +210,7 @@ def main() -> None:
         bench = Bench(Path(folder) / "array.npy", arguments.first_seed, arguments.seeds)
         sections = {
             "weak": ("Weak signals", power, bench.against_power(WEAK)),
+            "limit": ("Near the limit", limit, bench.near_the_limit()),
             "other": ("Other orders, shapes and weights", power, bench.against_power(OTHER)),
             "tensorly": ("TensorLy", tensorly, bench.against_tensorly()),
             "exact": ("Exact search", exact, bench.exact_search()),

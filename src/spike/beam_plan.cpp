@@ -153,7 +153,9 @@ std::vector<BeamStep> plan_beam(const SpikeProblem& problem, double work, double
     steps.push_back({route[step].factor, static_cast<Index>(width), width * route[step + 1].work});
   }
   steps.push_back({route.back().factor, static_cast<Index>(least_width), 0});
-  for (std::size_t step = 1; noise > 0 && step < steps.size(); ++step) {
+  // A beam that reaches the information limit as it is would gain nothing.
+  const bool looks_ahead = noise > 0 && squared_entry > least_squared_entry(problem);
+  for (std::size_t step = 1; looks_ahead && step < steps.size(); ++step) {
     const double new_cells = route[step].volume - route[step - 1].volume;
     steps[step].evidence = evidence_at(route[step], new_cells, squared_entry, noise);
   }

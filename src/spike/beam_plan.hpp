@@ -25,7 +25,7 @@ struct BeamStep {
 /// In the general model the first step picks an entry, which is one index in every factor. Large k
 /// is not reached: truncated power iteration needs no more help after some dozens of steps.
 ///
-/// Given the noise level in the table's units, members are also ranked by their outlook.
+/// Given the noise level in the table's units, members may also be ranked by their outlook.
 std::vector<BeamStep> plan_beam(const SpikeProblem& problem, double work, double noise = 0);
 
 /// Roughly the least strength, in noise deviations, that a beam with this much work finds.

@@ -5,7 +5,9 @@
 #include <cmath>
 #include <tuple>
 
+#include "core/parallel.hpp"
 #include "planted/score.hpp"
+#include "spike/beam_method.hpp"
 #include "spike/frontier.hpp"
 #include "spike/spectral.hpp"
 #include "support/arrays.hpp"
@@ -105,6 +107,38 @@ TEST(Beam, WideEnoughItEqualsEnumeration) {
   }
 }
 
+TEST(Beam, HingesFollowTheLogLikelihoodRatioOnEveryInstructionSet) {
+  const SoftHinge hinge{.level = 2, .reach = 3};
+  std::vector<float> values = padded_vector(101);
+  std::ranges::fill(values, 1e6F);
+  double expected = 0;
+  for (int at = 0; at < 101; ++at) {
+    values[at] = static_cast<float>(at - 40) / 5;
+    EXPECT_NEAR(hinge(values[at]), std::log1p(std::exp(values[at] - 2)), 0.06);
+    expected += hinge(values[at]);
+  }
+  on_every_instruction_set(
+      [&] { EXPECT_NEAR(sum_of_hinges(values.data(), hinge, 101), expected, 1e-3); });
+}
+
+TEST(Beam, LookingAheadFindsTheSpikeAlikeOnAnyThreads) {
+  for (const std::vector<Index>& k : {std::vector<Index>{20}, {16, 16, 16}}) {
+    const auto simulated = simulate_tensor({.shape = Shape(3, 90), .k = k, .strengths = {70}});
+    const SpikeProblem problem = make_problem(Shape(3, 90), k, Model::automatic);
+    Monitor monitor({});
+    Residual residual(simulated.tensor.view);
+    residual.measure(monitor);
+    const auto table = byte_table(residual, problem, monitor);
+    const auto plan = plan_beam(problem, 2e6, table->scale());
+    std::array<std::vector<std::vector<Factor>>, 2> best;
+    for (const int threads : {1, 2})
+      with_threads(threads, [&] { best[threads - 1] = grow_beam(*table, problem, plan, monitor); });
+    ASSERT_TRUE(plan.back().evidence.has_value());
+    EXPECT_EQ(best[0], best[1]);
+    EXPECT_EQ(supports(best[0].at(0)), supports(simulated.truth.components[0].modes));
+  }
+}
+
 TEST(Beam, SizeOneFindsTheLargestEntryThatTheModelAllows) {
   Array array = Array::gaussian({50, 50, 50}, 2);
   array.entries[array.offset(std::vector<Index>{3, 4, 5})] = 9;
@@ -177,7 +211,8 @@ TEST(Frontier, KeepsTheBestOfEachKeyInOrder) {
   Index offered = 0;
   for (const auto& [key, value] :
        {std::pair(1U, 5.0F), {2, 9}, {1, 7}, {3, 1}, {4, 7}, {2, 9}, {5, 7}}) {
-    lists[offered / 4].offer({{.parent = offered, .index = 0, .value = value, .sign = 1}, key});
+    lists[offered / 4].offer(
+        {{.parent = offered, .index = 0, .score = value, .outlook = 0, .sign = 1}, key});
     ++offered;
   }
   std::vector<Index> kept;
@@ -188,7 +223,7 @@ TEST(Frontier, KeepsTheBestOfEachKeyInOrder) {
 TEST(Frontier, AShortlistStaysBoundedOnEndlessTies) {
   Shortlist list(10, lowest_value);
   for (std::uint64_t key = 0; key < 1000; ++key)
-    list.offer({{0, 0, key == 900 ? 2.0F : 1.0F, 1}, key});
+    list.offer({{0, 0, key == 900 ? 2.0F : 1.0F, 0, 1}, key});
   EXPECT_EQ(list.candidates().size(), 11);
   EXPECT_EQ(list.candidates().back().key, 900);
 }
