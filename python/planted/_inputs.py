@@ -12,6 +12,9 @@ from planted._alignment import places_of
 from planted._core import InputError
 from planted._data import Coordinates, Dataset, Hypergraph, Labelling, Names, labelled
 
+# Six keys and a value.
+_WIDEST_LONG_TABLE = 7
+
 
 def _is_frame(data: object) -> bool:
     return hasattr(type(data), "iloc")
@@ -113,7 +116,8 @@ def as_array(data: Any, threads: int | None = None) -> Dataset:
     """The values are a NumPy array, Coordinates or a Hypergraph."""
     if isinstance(data, str | os.PathLike):
         return _reading.read(data, threads=threads)
-    if any(str(name).lower() == "value" for name in getattr(data, "columns", ())):
+    columns = getattr(data, "columns", ())
+    if len(columns) <= _WIDEST_LONG_TABLE and "value" in (str(name).lower() for name in columns):
         raise InputError("for a long table, give frame.set_index([its keys])['value']")
     dataset = _dataset(data)
     if hasattr(dataset.values, "tocoo"):
