@@ -103,6 +103,13 @@ bool is_like_the_next(const TextRecord& row, RecordReader& reader) {
   return false;
 }
 
+/// The row is copied, since reading on replaces it.
+std::optional<TextRecord> unless_an_edge(TextRecord row, RecordReader& reader,
+                                         std::optional<TextRecord> otherwise) {
+  if (is_like_the_next(row, reader)) return otherwise;
+  return row;
+}
+
 /// It may be a comment, or come after comments, or after titles that are narrower or stand apart.
 std::optional<TextRecord> edge_header(std::string_view text, char delimiter) {
   constexpr int most_titles = 10;
@@ -123,8 +130,7 @@ std::optional<TextRecord> edge_header(std::string_view text, char delimiter) {
     const bool stands_out = (row->filled() > widest_title || row->line > next_line) &&
                             std::ssize(row->letters) > 2 * row->filled();
     if (names_nodes(*row) && (titles == 0 || stands_out)) {
-      TextRecord header = *row;
-      return is_like_the_next(header, reader) ? commented : std::move(header);
+      return unless_an_edge(*row, reader, std::move(commented));
     }
     if (commented || only_digits((*row)[0])) break;
     widest_title = std::max(widest_title, cells_with_text(*row));
