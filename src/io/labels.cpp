@@ -18,9 +18,10 @@ class LabelCoder {
   /// The place is the line or row that a complaint names.
   void add(double number, std::string_view unit, Index place) {
     const int small = number >= 0 && number < small_count ? static_cast<int>(number) : 0;
-    if (small != number) return add_unusual(number, unit, place);
-    if (small_codes_[small] < 0) small_codes_[small] = code_of(Index{small});
-    labels_.push_back(small_codes_[small]);
+    if (small != number) return look_up(number, unit, place);
+    if (small_codes_[small] >= 0) return labels_.push_back(small_codes_[small]);
+    look_up(number, unit, place);
+    small_codes_[small] = labels_.back();
   }
 
   void add(std::string_view cell, Index line) {
@@ -51,15 +52,16 @@ class LabelCoder {
 
   static constexpr int small_count = 1024;
 
-  void add_unusual(double number, std::string_view unit, Index place) {
+  void look_up(double number, std::string_view unit, Index place) {
     if (std::isnan(number) || number == -1) return labels_.push_back(-1);
     require(number == std::floor(number) && std::abs(number) < 0x1p53,
             "{} {}: the label {} is not a whole number below 2^53", unit, place, number);
     add_key(static_cast<Index>(number));
   }
 
-  int code_of(Key key) { return codes_.try_emplace(std::move(key), codes_.size()).first->second; }
-  void add_key(Key key) { labels_.push_back(code_of(std::move(key))); }
+  void add_key(Key key) {
+    labels_.push_back(codes_.try_emplace(std::move(key), codes_.size()).first->second);
+  }
 
   std::unordered_map<Key, int> codes_;
   std::vector<int> small_codes_ =
