@@ -6,7 +6,6 @@
 #include <bit>
 #include <cmath>
 #include <random>
-#include <regex>
 #include <set>
 #include <sstream>
 
@@ -137,7 +136,10 @@ TEST_F(Sweep, ResumesAFileThatAnotherProgramSaved) {
   std::string text = contents(small().rows);
   for (const auto& [from, to] :
        {std::pair{",1,", ",1.0,"}, {",,", ",NA,"}, {"done", "\"done\""}, {"\n", "\r\n"}}) {
-    text = std::regex_replace(text, std::regex(from), to);
+    for (auto at = text.find(from); at != std::string::npos;
+         at = text.find(from, at + std::string_view(to).size())) {
+      text.replace(at, std::string_view(from).size(), to);
+    }
   }
   (void)scratch.write("rows.csv", fmt::format("\xEF\xBB\xBF{}", text));
   EXPECT_EQ(sweep(small()).value().resumed, 18);
