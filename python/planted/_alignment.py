@@ -17,6 +17,8 @@ def places_of(wanted: Names, present: Names, what: str) -> list[int] | None:
     """
     if wanted is None or present is None or wanted is present:
         return None
+    if isinstance(wanted, range) and isinstance(present, range) and wanted == present:
+        return None  # Spares turning every row number into text.
     texts, found = list(map(str, wanted)), list(map(str, present))
     if texts == found:
         return None

@@ -67,7 +67,7 @@ def cluster(
         method: "sos" and "sos-literal" round a pseudoexpectation.
         moment: For those: 2, 4, 6 or 8.
         covariance: What the clusters' covariances have in common.
-        min_share: Without k, a smaller clump is outliers.
+        min_share: Without k, a smaller clump is no cluster.
         effort: Multiplies the number of starts.
         weights: One for each row, or the name of a DataFrame's column. Only their ratios matter.
         probabilities: Also return each row's chance of each cluster.
