@@ -1,29 +1,21 @@
-"""Measures `planted recover` with no options: its level, its power, its choices and real fits."""
+"""How often `recover` is right: on noise, near the limit, and with no options."""
 
-import argparse
 import functools
-import json
 import math
-import statistics
-import subprocess
-import tempfile
-import time
-import warnings
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from statistics import mean
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from tables import PROGRAM, joined, print_sections
-from tensorly import cp_to_tensor
-from tensorly.decomposition import constrained_parafac, parafac
+from recover import Case
+from tables import Run, duration, joined, table
+
+import planted
 
 Array = NDArray[np.float64]
 Shape = tuple[int, ...]
 Supports = list[list[int]]
-Rows = Iterator[Sequence[object]]
 Noise = Callable[[np.random.Generator, Shape], Array]
 
 
@@ -73,7 +65,7 @@ POWER: list[tuple[Shape, Shape]] = [
     ((30, 30), (3, 3)),
     ((10, 10, 10), (2, 2, 2)),
 ]
-REAL = {"covid_serology": (100, 3, 5), "il2": (6, 3, 6, 4), "amino": (2, 60, 30)}
+NEAR_LIMIT = [Case((400,) * 3, (20,), 16), Case((400, 100, 50), (12, 8, 6), 19.5)]
 
 
 def information_limit(shape: Shape, k: Shape) -> float:
@@ -88,11 +80,11 @@ def plant(
 ) -> list[Supports]:
     """Adds flat signed spikes. With overlap, each shares half its indices with the one before."""
     unused = [random.permutation(size).tolist() for size in array.shape]
-    planted: list[Supports] = []
+    spikes: list[Supports] = []
     for k in sizes:
         supports, vectors = [], []
         for mode, count in enumerate(k):
-            before = planted[-1][mode] if overlap and planted else []
+            before = spikes[-1][mode] if overlap and spikes else []
             support = random.permutation(before)[: min(count, len(before)) // 2].tolist()
             support += [unused[mode].pop() for _ in range(count - len(support))]
             vector = np.zeros(array.shape[mode])
@@ -102,186 +94,86 @@ def plant(
         array += (
             limits * information_limit(array.shape, k) * outer(vectors * (array.ndim // len(k)))
         )
-        planted.append(supports)
-    return planted
+        spikes.append(supports)
+    return spikes
 
 
-def fitted(document: dict[str, Any]) -> Array:
-    array = np.full(document["shape"], document["offset"], dtype=float)
-    for component in document["components"]:
-        vectors = [np.zeros(size) for size in document["shape"]]
-        for vector, mode in zip(vectors, component["modes"], strict=True):
-            vector[mode["support"]] = mode["weights"]
-        array += component["strength"] * outer(vectors)
-    return array
+def supports_in(result: planted.RecoverResult) -> list[Supports]:
+    return sorted([mode.support.tolist() for mode in one.modes] for one in result.components)
 
 
-def explained(array: Array, fit: Array) -> str:
-    return f"{1 - np.nansum((array - fit) ** 2) / np.nansum(array**2):.2%}"
+def near_limit(run: Run, runs: int = 40) -> str:
+    rows = []
+    for case in NEAR_LIMIT:
+        outcomes: dict[int, list[tuple[bool, float]]] = {1: [], 3: []}
+        for seed in range(run.seed, run.seed + runs):
+            array, truth = planted.simulate_tensor(**vars(case), seed=seed)
+            for effort, found in outcomes.items():
+                result = planted.recover(array, case.k, components=1, effort=effort, truth=truth)
+                found.append((bool(result.score and result.score.exact), result.seconds.solve))
+        for effort, found in outcomes.items():
+            exact, seconds = zip(*found, strict=True)
+            spent = map(duration, (mean(seconds), max(seconds)))
+            rows.append([case, effort, f"{sum(exact)} of {runs}", *spent])
+    return table(["Case", "Effort", "Exact", "Mean", "Worst"], rows)
 
 
-def tensorly_fit(array: Array, rank: int, non_zeros: Sequence[int] | None) -> Array:
-    """Its sparsity counts a mode's non-zeros over all components, and takes no mask."""
-    filled = np.nan_to_num(array)
-    if non_zeros is None:
-        mask = (~np.isnan(array)).astype(float) if np.isnan(array).any() else None
-        return np.asarray(
-            cp_to_tensor(parafac(filled, rank, mask=mask, n_iter_max=1000, tol=1e-10))
-        )
-    sparsity = dict(enumerate(non_zeros))
-    return np.asarray(cp_to_tensor(constrained_parafac(filled, rank, hard_sparsity=sparsity)))
+def level(run: Run, runs: int = 60) -> str:
+    random, small = np.random.default_rng(run.seed), (20, 15, 10)
+
+    def listing(noise: Noise, shape: Shape, count: int, **options: Any) -> str:
+        results = (planted.recover(noise(random, shape), **options) for _ in range(count))
+        return f"{sum(bool(result.components) for result in results)} of {count}"
+
+    def row(name: str, noise: Noise) -> list[str]:
+        count = runs if name in INDEPENDENT else runs // 3
+        return [
+            name,
+            *(listing(noise, shape, count) for shape in [(50, 40, 30), (100, 40), small]),
+            listing(noise, small, count, test="holdout"),
+            listing(noise, small, count // 2, test="permutation", permutations=19, effort=0.1),
+        ]
+
+    columns = ["Noise", "50 x 40 x 30", "100 x 40", "20 x 15 x 10", "Hold-out", "Permutation"]
+    return table(columns, (row(*pair) for pair in (INDEPENDENT | CORRELATED).items()))
 
 
-def tensorly_deflated(array: Array, rank: int, k: Shape) -> Array:
-    fit = np.zeros_like(array)
-    for _ in range(rank):
-        fit += tensorly_fit(array - fit, 1, k)
-    return fit
+def power(run: Run, runs: int = 20) -> str:
+    random = np.random.default_rng(run.seed)
+
+    def row(shape: Shape, k: Shape) -> list[str]:
+        found = exact = 0
+        for _ in range(runs):
+            array = random.normal(size=shape)
+            spikes = plant(random, array, [k], 2, overlap=False)
+            listed = supports_in(planted.recover(array))
+            found, exact = found + bool(listed), exact + (listed == spikes)
+        return [joined(shape, " x "), joined(k), f"{found} of {runs}", f"{exact} of {runs}"]
+
+    return table(["Shape", "k", "Found", "Exact"], (row(*case) for case in POWER))
 
 
-@dataclass
-class Bench:
-    file: Path
-    random: np.random.Generator
-    runs: int
+def automatic(run: Run, runs: int = 10) -> str:
+    random = np.random.default_rng(run.seed)
 
-    def recover(self, array: Array | None, *flags: str) -> tuple[dict[str, Any], float]:
-        """The result, and the wall time of the whole process. None repeats the last array."""
-        if array is not None:
-            np.save(self.file, array)
-        began = time.perf_counter()
-        output = subprocess.check_output([PROGRAM, "recover", self.file, "--json", *flags])
-        return json.loads(output), time.perf_counter() - began
+    def trial(name: str, count: int) -> tuple[bool, float, float]:
+        array = random.normal(size=(200, 100, 50))
+        sizes = [tuple(random.integers([4, 3, 3], [21, 13, 9]).tolist()) for _ in range(3)]
+        spikes = plant(random, array, sizes[:count], 3, overlap=name == "Overlapping by half")
+        array = with_missing(random, array) if name == "20% missing" else array
+        result, told = planted.recover(array), planted.recover(array, sizes[0])
+        return supports_in(result) == sorted(spikes), result.seconds.solve, told.seconds.solve
 
-    def listing(self, noise: Noise, shape: Shape, runs: int, *flags: str) -> str:
-        results = (self.recover(noise(self.random, shape), *flags)[0] for _ in range(runs))
-        return f"{sum(bool(result['components']) for result in results)} / {runs}"
+    def row(name: str, count: int) -> list[object]:
+        right, unaided, told = zip(*(trial(name, count) for _ in range(runs)), strict=True)
+        return [
+            name,
+            count,
+            f"{sum(right)} of {runs}",
+            duration(mean(unaided)),
+            duration(mean(told)),
+        ]
 
-    def level(self) -> Rows:
-        small = (20, 15, 10)
-        for name, noise in (INDEPENDENT | CORRELATED).items():
-            runs = self.runs if name in INDEPENDENT else self.runs // 5
-            yield (
-                name,
-                *(self.listing(noise, shape, runs) for shape in [(50, 40, 30), (100, 40), small]),
-                self.listing(noise, small, runs, "--test=holdout"),
-                self.listing(
-                    noise,
-                    small,
-                    runs // 2,
-                    "--test=permutation",
-                    "--permutations=19",
-                    "--effort=0.1",
-                ),
-            )
-
-    def power(self) -> Rows:
-        runs = self.runs // 4
-        for shape, k in POWER:
-            found = exact = 0
-            for _ in range(runs):
-                array = self.random.normal(size=shape)
-                planted = plant(self.random, array, [k], 2, overlap=False)
-                components = self.recover(array)[0]["components"]
-                found += bool(components)
-                exact += [[m["support"] for m in c["modes"]] for c in components] == planted
-            yield joined(shape, " x "), joined(k), f"{found} / {runs}", f"{exact} / {runs}"
-
-    def one_automatic(
-        self, count: int, missing: bool, overlap: bool
-    ) -> tuple[bool, float, float, float]:
-        array = self.random.normal(size=(200, 100, 50))
-        sizes = [tuple(self.random.integers([4, 3, 3], [21, 13, 9]).tolist()) for _ in range(3)]
-        planted = plant(self.random, array, sizes[:count], 3, overlap)
-        document, seconds = self.recover(with_missing(self.random, array) if missing else array)
-        found = [[mode["support"] for mode in c["modes"]] for c in document["components"]]
-        k = f"--k={joined(sizes[0])}"
-        told = self.recover(None, k)[1]
-        told_all = self.recover(None, k, f"--components={max(1, count)}")[1]
-        return sorted(found) == sorted(planted), seconds, told, told_all
-
-    def automatic(self) -> Rows:
-        runs = self.runs // 8
-        for name, missing, overlap in [
-            ("Complete", False, False),
-            ("20% missing", True, False),
-            ("Overlapping by half", False, True),
-        ]:
-            for count in range(2 if overlap else 0, 4):
-                outcomes = [self.one_automatic(count, missing, overlap) for _ in range(runs)]
-                right, *times = zip(*outcomes, strict=True)
-                unaided, *told = (statistics.mean(seconds) for seconds in times)
-                ratios = (f"{unaided / seconds:.1f}x" for seconds in told)
-                yield name, count, f"{sum(right)} / {runs}", f"{unaided:.3f}", *ratios
-
-    def compare(
-        self, array: Array, flags: Sequence[str], peer: Callable[[], Array]
-    ) -> Sequence[str]:
-        document, seconds = self.recover(array, *flags)
-        began = time.perf_counter()
-        fit = peer()
-        theirs = time.perf_counter() - began
-        return (
-            explained(array, fitted(document)),
-            f"{seconds:.2f}",
-            explained(array, fit),
-            f"{theirs:.2f}",
-        )
-
-    def real(self, folder: Path) -> Rows:
-        for name, k in REAL.items():
-            array = np.load(folder / f"{name}.npy")
-            sizes = [component["k"] for component in self.recover(array)[0]["components"]]
-            totals = np.sum(sizes, axis=0).tolist()
-            sparse = f"--k={joined(k)}"
-            cases: list[tuple[list[str], Callable[[], Array]]] = [
-                ([], functools.partial(tensorly_fit, array, len(sizes), totals)),
-                (["--k=all", "--components=3"], functools.partial(tensorly_fit, array, 3, None)),
-                ([sparse, "--components=1"], functools.partial(tensorly_deflated, array, 1, k)),
-                ([sparse, "--components=3"], functools.partial(tensorly_deflated, array, 3, k)),
-            ]
-            for flags, peer in cases:
-                label = f"`{joined(flags, ' ')}`" if flags else f"none ({len(sizes)} components)"
-                yield name, label, *self.compare(array, flags, peer)
-            pooled = tensorly_fit(array, 3, [3 * count for count in k])
-            yield (
-                name,
-                "(the last, with TensorLy's sizes pooled)",
-                "",
-                "",
-                explained(array, pooled),
-                "",
-            )
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "sections", nargs="*", help="level, power, automatic, and real with --data (default: all)"
-    )
-    parser.add_argument("--runs", type=int, default=200, help="per kind of noise")
-    parser.add_argument("--first-seed", type=int, default=int(time.time()))
-    parser.add_argument(
-        "--data", type=Path, help=f"a folder with {joined(list(REAL), ', ')} as .npy"
-    )
-    arguments = parser.parse_args()
-    warnings.simplefilter("ignore")
-
-    with tempfile.TemporaryDirectory() as folder:
-        random = np.random.default_rng(arguments.first_seed)
-        bench = Bench(Path(folder) / "array.npy", random, arguments.runs)
-        level = ["Noise", "50 x 40 x 30", "100 x 40", "20 x 15 x 10", "Hold-out", "Permutation"]
-        automatic = ["Arrays", "Spikes", "All right", "Seconds", "Over `--k`", "Over both"]
-        real = ["Array", "Options", "Explained", "Seconds", "TensorLy explained", "TensorLy s"]
-        sections = {
-            "level": ("Level", level, bench.level()),
-            "power": ("Power", ["Shape", "k", "Found", "Exact"], bench.power()),
-            "automatic": ("Automatic choices", automatic, bench.automatic()),
-        }
-        if arguments.data:
-            sections["real"] = ("Real arrays", real, bench.real(arguments.data))
-        print_sections(parser, sections, arguments.sections, arguments.first_seed)
-
-
-if __name__ == "__main__":
-    main()
+    counts = {"Complete": (0, 1, 2, 3), "20% missing": (0, 1, 3), "Overlapping by half": (2, 3)}
+    rows = (row(name, count) for name in counts for count in counts[name])
+    return table(["Arrays", "Spikes", "All right", "Time", "With the first spike's `--k`"], rows)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import scs
-from peers import Floats, Indices, TruncatedPower, largest_entries, symmetrised
+from recover_peers import Floats, Indices, largest_entries, symmetrised, truncated_power
 from scipy import sparse
 from scipy.sparse.linalg import eigsh
 from sos_instances import Instance, Polynomial
-from sos_peers import moment_program
+from sos_peers import moment_program, scs_value
 
 NOISE_SAMPLE = 16384
 EIGEN_TOLERANCE = 1e-5
@@ -26,13 +26,6 @@ class Task:
     sigma: float
     restarts: int
     shrinkage: float
-    most_seconds: float
-
-
-@dataclass
-class Answer:
-    support: Indices
-    relaxed_value: float | None = None  # NaN if SCS ran out of time.
 
 
 def noise_level(array: Floats) -> float:
@@ -56,7 +49,8 @@ def leading_along_first(array: Floats) -> Floats:
 
 
 def block_of(array: Floats, support: Indices) -> Floats:
-    return symmetrised(np.asarray(array[np.ix_(*[support] * array.ndim)], dtype=np.float64))
+    block = np.asarray(array[np.ix_(*[support] * array.ndim)], dtype=np.float64)
+    return symmetrised(block) / math.factorial(array.ndim)
 
 
 def strength_on(array: Floats, support: Indices) -> float:
@@ -74,34 +68,24 @@ def strength_on(array: Floats, support: Indices) -> float:
     return abs(strength)
 
 
-def top(vector: Floats, task: Task) -> Answer:
-    return Answer(largest_entries(vector, task.k).support)
+def top(vector: Floats, task: Task) -> Indices:
+    return largest_entries(vector, task.k).support
 
 
-def spectral(task: Task) -> Answer:
+def spectral(task: Task) -> Indices:
     if task.array.ndim == 2:
         return top(leading(task.array + task.array.T), task)
-    return top(leading_along_first(symmetrised_in_stages(task.array)), task)
+    return top(leading_along_first(symmetrised(task.array)), task)
 
 
-def symmetrised_in_stages(array: Floats) -> Floats:
-    """Up to scale, in p (p - 1) / 2 additions and not p!."""
-    for mode in range(1, array.ndim):
-        total = array + array.swapaxes(0, mode)
-        for other in range(1, mode):
-            total += array.swapaxes(other, mode)
-        array = total
-    return array
-
-
-def unfolding(task: Task) -> Answer:
+def unfolding(task: Task) -> Indices:
     """Order 4."""
     side = len(task.array)
-    square = symmetrised_in_stages(task.array).reshape(side**2, side**2)
+    square = symmetrised(task.array).reshape(side**2, side**2)
     return top(leading(leading(square).reshape(side, side)), task)
 
 
-def partial_trace(task: Task) -> Answer:
+def partial_trace(task: Task) -> Indices:
     """Order 3. Three products take far less time than symmetrising."""
     array, side = task.array, len(task.array)
     traces = array.trace(0, 0, 1) + array.trace(0, 0, 2) + array.trace(0, 1, 2)
@@ -110,16 +94,15 @@ def partial_trace(task: Task) -> Answer:
     return top(leading(matrix + matrix.T, "LA"), task)
 
 
-def power(task: Task) -> Answer:
-    supports, _, _ = TruncatedPower(task.array, [task.k]).run(task.restarts, 0, early=0)
-    return Answer(np.array(supports[0]))
+def power(task: Task) -> Indices:
+    return np.array(truncated_power(task.array, [task.k], task.restarts)[0])
 
 
-def diagonal_thresholding(task: Task) -> Answer:
+def diagonal_thresholding(task: Task) -> Indices:
     return top(task.array[(np.arange(len(task.array)),) * task.array.ndim], task)
 
 
-def covariance_thresholding(task: Task) -> Answer:
+def covariance_thresholding(task: Task) -> Indices:
     twice = task.array + task.array.T
     sparsity = len(twice) / task.k**2
     level = task.shrinkage * task.sigma * math.sqrt(2 * max(1, math.log(sparsity)))
@@ -127,7 +110,7 @@ def covariance_thresholding(task: Task) -> Answer:
     return top(leading(twice), task)
 
 
-def entrywise_thresholding(task: Task) -> Answer:
+def entrywise_thresholding(task: Task) -> Indices:
     magnitudes = np.abs(task.array).ravel()
     count = task.k**task.array.ndim
     floor = np.partition(magnitudes, -count)[-count]
@@ -135,17 +118,7 @@ def entrywise_thresholding(task: Task) -> Answer:
     return top(np.bincount(np.concatenate(cells), minlength=len(task.array)).astype(float), task)
 
 
-def run_scs(
-    data: dict[str, object], cones: dict[str, object], tolerance: float, task: Task
-) -> tuple[Floats, float]:
-    """The minimiser, and minus the minimum."""
-    accuracy = {"eps_abs": tolerance, "eps_rel": tolerance, "time_limit_secs": task.most_seconds}
-    solution = scs.SCS(data, cones, verbose=False, **accuracy).solve()
-    solved = solution["info"]["status"] == "solved"
-    return solution["x"], -solution["info"]["pobj"] if solved else math.nan
-
-
-def sdp(task: Task) -> Answer:
+def sdp(task: Task) -> Indices:
     """For a positive strength. The unknowns are X's triangle, and bounds on its magnitudes."""
     side = len(task.array)
     rows, columns = np.triu_indices(side)
@@ -163,17 +136,20 @@ def sdp(task: Task) -> Answer:
     )
     right = np.zeros(constraints.shape[0])
     right[:2] = 1, task.k
-    cost = np.concatenate([-copies * symmetrised(task.array)[rows, columns], np.zeros(len(rows))])
+    cost = np.concatenate(
+        [-copies * symmetrised(task.array)[rows, columns] / 2, np.zeros(len(rows))]
+    )
     cones = {"z": 1, "l": 1 + 2 * len(rows), "s": [side]}
-    unknowns, value = run_scs({"A": constraints, "b": right, "c": cost}, cones, SDP_TOLERANCE, task)
+    accuracy = {"eps_abs": SDP_TOLERANCE, "eps_rel": SDP_TOLERANCE, "verbose": False}
+    unknowns = scs.SCS({"A": constraints, "b": right, "c": cost}, cones, **accuracy).solve()["x"]
     solution = np.zeros((side, side))
     solution[rows, columns] = solution[columns, rows] = unknowns[: len(rows)]
-    return Answer(top(leading(solution), task).support, value)
+    return top(leading(solution), task)
 
 
-def sos(task: Task) -> Answer:
+def sos(task: Task) -> Indices:
     """Order 3, on the support that truncated power finds."""
-    support = power(task).support
+    support = power(task)
     block = block_of(task.array, support)
     objective: Polynomial = {
         cell: -block[cell] * len(set(itertools.permutations(cell)))
@@ -181,10 +157,11 @@ def sos(task: Task) -> Answer:
     }
     sphere: Polynomial = {(): -1, **{(at, at): 1 for at in range(task.k)}}
     program = moment_program(Instance("variables", task.k, objective, [sphere]))
-    return Answer(support, run_scs(program.data(), program.cones, SOS_TOLERANCE, task)[1])
+    scs_value(program.for_scs(), None, SOS_TOLERANCE)
+    return support
 
 
-METHODS: dict[str, Callable[[Task], Answer]] = {
+METHODS: dict[str, Callable[[Task], Indices]] = {
     method.__name__.replace("_", "-"): method
     for method in (
         *(spectral, unfolding, partial_trace, power, diagonal_thresholding),

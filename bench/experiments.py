@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tables import BUILD, joined, print_table
+from processes import BUILD
+from tables import joined, table
 
 import planted
 
@@ -19,6 +20,10 @@ STRENGTHS = [float(f"{2 ** (step / 6):.4g}") for step in range(6, 80)]
 SIZES = (1, 2, 3, 4)
 PUBLISHED = {"method": "brute-force", "contraction": "last"}
 ANY_ORDER = ("spectral", "partial-trace", "diagonal-thresholding", "entrywise-thresholding")
+
+
+def print_table(title: str, columns: Sequence[str], rows: Rows) -> None:
+    print(f"\n### {title}\n\n{table(columns, rows)}", flush=True)
 
 
 @dataclass

@@ -1,9 +1,9 @@
-// Usage: kmeans_relaxation POINTS.npy K. Prints the bound and the seconds that it took.
+// Usage: kmeans_relaxation POINTS.npy K THREADS. Prints the bound, or nan if it was not solved.
 #include "sdp/kmeans_relaxation.hpp"
 
 #include <fmt/format.h>
 
-#include <span>
+#include <cmath>
 #include <string>
 
 #include "core/parallel.hpp"
@@ -17,10 +17,9 @@ int main(int count, char** words) try {
   const Eigen::Map<const Rows> points(std::get<const double*>(file.view.data),
                                       file.view.shape.at(0), file.view.shape.at(1));
   planted::Monitor monitor({});
-  planted::with_threads(0, [&] {
+  planted::with_threads(std::stoi(arguments.at(3)), [&] {
     const auto found = planted::relax_kmeans(points, std::stoi(arguments.at(2)), 1e-6, monitor);
-    fmt::print("{} {} {}\n", found.bound, monitor.seconds(),
-               found.ending == planted::SolverEnding::solved);
+    fmt::print("{}\n", found.ending == planted::SolverEnding::solved ? found.bound : NAN);
   });
   return 0;
 } catch (const std::exception& error) {

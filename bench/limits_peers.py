@@ -3,7 +3,6 @@
 from functools import reduce
 from itertools import combinations, product
 from math import comb, factorial, log, sqrt
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,9 +70,8 @@ def needed_snr(chance: float, n: int, order: int, k: int, t: int) -> float:
     return float(brentq(lambda snr: success(snr, n, order, k, t) - chance, 1, high, rtol=1e-5))
 
 
-def trace_test(file: Path, sigma: float | None) -> float:
+def trace_test(array: Array, sigma: float | None) -> float:
     """The p-value of degree 1 for a matrix, or of degree 2 at order 3. It trusts Gaussian noise."""
-    array = np.load(file, mmap_mode="r")
     n = len(array)
     centre, unit = (0.0, sigma) if sigma else (float(array.mean()), float(array.std()))
     if array.ndim == 2:
@@ -82,9 +80,8 @@ def trace_test(file: Path, sigma: float | None) -> float:
     return float(chdtrc(n, np.sum(((trace - n * centre) / unit) ** 2) / ((n + 2) / 3)))
 
 
-def polynomial_test(file: Path, k: int, snr: float) -> tuple[float, float]:
+def polynomial_test(array: Array, k: int, snr: float) -> tuple[float, float]:
     """The exact value at degree 4, order 3 and sigma 1, and its p-value from 199 simulations."""
-    array = np.load(file)
     n = len(array)
     arrays = np.random.default_rng(0).standard_normal((n**3, 200), dtype=np.float32)
     arrays[:, 0] = array.ravel()

@@ -1,22 +1,24 @@
-"""Measures `planted recover` beside its peers, and prints the tables of docs/benchmarks.md."""
+"""`recover` on dense arrays, beside TensorLy, pyttb and NumPy."""
 
-import argparse
-import json
 import math
-import statistics
-import subprocess
-import tempfile
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import peers
-from tables import PROGRAM, joined, print_sections
+import recover_peers as peers
+from processes import run_planted
+from race import Input, Peer, Quality, Race
+from recover_peers import Factors, Floats, Supports
+from tables import Run, joined
+from tensorly import cp_to_tensor
 
-STARTS = 1000
+import planted
+
+EXACT = Quality(lambda given, found: found == given.truth, ".0%", 0)
+REAL_SIZES = {"covid_serology": (100, 3, 5), "il2": (6, 3, 6, 4), "amino": (2, 60, 30)}
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,6 @@ class Case:
     k: tuple[int, ...]
     strength: float
     flatness: float = 1
-    seeds: int = 100
 
     def __str__(self) -> str:
         cube = len(set(self.shape)) == 1
@@ -33,191 +34,124 @@ class Case:
         flatness = "" if self.flatness == 1 else f", A = {self.flatness}"
         return f"{shape}, k = {joined(self.k)}, strength {self.strength}{flatness}"
 
-
-WEAK = [
-    Case((200,) * 3, (12,), 12),
-    Case((400,) * 3, (20,), 18, seeds=40),
-    Case((400, 100, 50), (12, 8, 6), 21),
-    Case((2000,) * 2, (30,), 26),
-]
-OTHER = [
-    Case((60,) * 4, (8,), 10, seeds=30),
-    Case((26,) * 5, (6,), 8, seeds=30),
-    Case((50, 40, 30, 20), (5, 5, 4, 4), 20, seeds=30),
-    Case((200,) * 3, (12,), 16, flatness=2, seeds=30),
-    Case((400, 100, 50), (12, 8, 6), 30, flatness=2, seeds=30),
-    Case((2000,) * 2, (30,), 42, flatness=2, seeds=30),
-    Case((20000, 50, 20), (10, 6, 4), 24, seeds=30),
-]
-NEAR_LIMIT = [
-    Case((400,) * 3, (20,), 16, seeds=60),
-    Case((400, 100, 50), (12, 8, 6), 19.5, seeds=60),
-]
-TENSORLY = [Case((400, 100, 50), (12, 8, 6), strength, seeds=10) for strength in (21, 40, 80)]
-LARGE = [
-    Case((200,) * 3, (12,), 100),
-    Case((400,) * 3, (20,), 100),
-    Case((400,) * 3, (20,), 0),
-    Case((1000,) * 3, (20,), 100),
-    Case((1000,) * 3, (20,), 0),
-    Case((1000,) * 3, (20, 20, 20), 100),
-    Case((1000,) * 3, (20, 20, 20), 0),
-    Case((20000, 50, 20), (50, 5, 3), 0),
-    Case((16000,) * 2, (30,), 0),
-    Case((20,) * 6, (4,) * 6, 0),
-]
+    def make(self, stem: Path, seed: int) -> Input:
+        file = stem.with_suffix(".npy")
+        truth = run_planted("simulate", "tensor", **vars(self), seed=seed, output=file).output
+        planted_supports = [mode["support"] for mode in truth["components"][0]["modes"]]
+        return Input(np.load(file), ["recover", file], planted_supports)
 
 
-def percent(outcomes: Sequence[bool]) -> str:
-    return f"{statistics.mean(outcomes):.0%}"
+def first_supports(array: Floats, **options: Any) -> Supports:
+    return [mode.support.tolist() for mode in planted.recover(array, **options).components[0].modes]
 
 
-def supports(document: dict[str, Any]) -> peers.Supports:
-    return [mode["support"] for mode in document["components"][0]["modes"]]
+def spike_race(case: Case, inputs: int, weak: bool, tenth: Case | None = None) -> Race:
+    """The peers skip their cheapest settings on a weak spike, where those fail."""
+    sizes = case.k * (len(case.shape) // len(case.k))
 
+    def read_off(fit: Callable[..., Factors], *arguments: Any) -> Callable[[Floats], Supports]:
+        return lambda array: peers.largest_of(fit(array, 1, *arguments), case.k)
 
-@dataclass
-class Bench:
-    file: Path
-    first_seed: int
-    most_seeds: int
-
-    def seeds(self, case: Case) -> range:
-        return range(self.first_seed, self.first_seed + min(case.seeds, self.most_seeds))
-
-    def simulate(self, case: Case, seed: int) -> peers.Supports:
-        options = {
-            "--shape": joined(case.shape),
-            "--k": joined(case.k),
-            "--strength": case.strength,
-            "--flatness": case.flatness,
-            "--seed": seed,
-            "--output": self.file,
-        }
-        flags = [f"{name}={value}" for name, value in options.items()]
-        output = subprocess.check_output([PROGRAM, "simulate", "tensor", "--json", *flags])
-        return supports(json.loads(output))
-
-    def recover(
-        self, case: Case, *flags: str, under: Sequence[str] = ()
-    ) -> tuple[dict[str, Any], float]:
-        """The result, and the wall time of the whole process."""
-        command = [*under, str(PROGRAM), "recover", str(self.file), "--k", joined(case.k)]
-        began = time.perf_counter()
-        output = subprocess.check_output([*command, "--components=1", "--json", *flags])
-        return json.loads(output), time.perf_counter() - began
-
-    def against_power(self, cases: Sequence[Case]) -> Iterator[Sequence[object]]:
-        for case in cases:
-            ours, theirs, equal_time, our_times, their_times = [], [], [], [], []
-            for seed in self.seeds(case):
-                truth = self.simulate(case, seed)
-                document, seconds = self.recover(case)
-                power = peers.TruncatedPower(np.load(self.file), list(case.k))
-                found, found_early, their_seconds = power.run(STARTS, seed, early=seconds)
-                ours.append(supports(document) == truth)
-                theirs.append(found == truth)
-                equal_time.append(found_early == truth)
-                our_times.append(seconds)
-                their_times.append(their_seconds)
-            mean, their_mean = statistics.mean(our_times), statistics.mean(their_times)
-            yield (
-                *(case, len(ours), percent(ours), f"{mean:.3f}", f"{max(our_times):.2f}"),
-                *(percent(theirs), f"{their_mean:.2f}", percent(equal_time)),
-                f"{their_mean / mean:.1f}x",
-            )
-
-    def near_the_limit(self) -> Iterator[Sequence[object]]:
-        for case in NEAR_LIMIT:
-            runs: dict[int, list[tuple[bool, float]]] = {1: [], 3: []}
-            for seed in self.seeds(case):
-                truth = self.simulate(case, seed)
-                for effort, outcomes in runs.items():
-                    document, seconds = self.recover(case, f"--effort={effort}")
-                    outcomes.append((supports(document) == truth, seconds))
-            for effort, outcomes in runs.items():
-                exact, times = zip(*outcomes, strict=True)
-                mean = statistics.mean(times)
-                yield case, effort, len(exact), percent(exact), f"{mean:.2f}", f"{max(times):.2f}"
-
-    def against_tensorly(self) -> Iterator[Sequence[object]]:
-        for case in TENSORLY:
-            ours, theirs, our_times, their_times = [], [], [], []
-            for seed in self.seeds(case):
-                truth = self.simulate(case, seed)
-                document, seconds = self.recover(case)
-                found, their_seconds = peers.tensorly_supports(np.load(self.file), list(case.k))
-                ours.append(supports(document) == truth)
-                theirs.append(found == truth)
-                our_times.append(seconds)
-                their_times.append(their_seconds)
-            yield (
-                *(case, len(ours), percent(ours), f"{statistics.mean(our_times):.3f}"),
-                *(percent(theirs), f"{statistics.mean(their_times):.2f}"),
-            )
-
-    def exact_search(self) -> Iterator[Sequence[object]]:
-        case = Case((200,) * 3, (12,), 12, seeds=20)
-        for t, flags in [(4, ["--no-split"]), (4, []), (5, ["--no-split"])]:
-            candidates = math.comb(case.shape[0], t) * 2 ** (t - 1)
-            solves, walls, paces = [], [], []
-            for seed in self.seeds(case):
-                self.simulate(case, seed)
-                document, wall = self.recover(case, "--method=brute-force", f"--t={t}", *flags)
-                solves.append(document["seconds"]["solve"])
-                walls.append(wall)
-                paces.append(peers.batched_search(np.load(self.file), t, most_seconds=0.3))
-            solve, wall = statistics.median(solves), statistics.median(walls)
-            theirs = candidates / statistics.median(paces)
-            yield (
-                *(joined([f"200^3, t = {t}", *flags], " "), f"{candidates:.2g}"),
-                *(f"{solve:.3f}", f"{wall:.3f}", f"{theirs:.0f}"),
-                *(f"{theirs / solve:,.0f}x", f"{theirs / wall:,.0f}x"),
-            )
-
-    def large_inputs(self) -> Iterator[Sequence[object]]:
-        report = self.file.with_suffix(".memory")
-        for case in LARGE:
-            self.simulate(case, self.first_seed)
-            size = self.file.stat().st_size / 1e6
-            _, serial = self.recover(case, "--threads=1")
-            _, seconds = self.recover(case, under=["time", "-f", "%M", "-o", str(report)])
-            peak = int(report.read_text()) * 1024 / 1e6
-            yield (
-                *(case, f"{size:,.0f}", f"{peak:,.0f}", f"{2.5 * size + 256:,.0f}"),
-                *(f"{seconds:.2f}", f"{serial:.2f}"),
-            )
-
-
-def main() -> None:
-    power = ["Case", "Seeds", "Exact", "Mean s", "Worst s", "Power exact", "Power s"]
-    power += ["Power at our time", "Speed-up"]
-    limit = ["Case", "Effort", "Seeds", "Exact", "Mean s", "Worst s"]
-    tensorly = ["Case", "Seeds", "Exact", "Mean s", "TensorLy exact", "TensorLy s"]
-    exact = ["Case", "Candidates", "Solve s", "Process s", "NumPy s"]
-    exact += ["Speed-up, solve", "Speed-up, process"]
-    large = ["Case", "File MB", "Peak MB", "2.5 x file + 256", "Seconds", "On one thread"]
-
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "sections", nargs="*", help="weak, limit, other, tensorly, exact, large (default: all)"
+    power = {
+        f"{starts:,} starts": partial(peers.truncated_power, k=case.k, starts=starts)
+        for starts in ((100, 1000) if weak else (1, 3, 10, 30, 100, 1000))
+    }
+    tensorly = {"SVD start, 10 rounds": read_off(peers.tensorly_fit, sizes, 10)}
+    pyttb = {"SVD start, 10 rounds": read_off(peers.pyttb_fit, 10)}
+    if not weak:
+        tensorly = {"5 rounds": read_off(peers.tensorly_fit, None, 5, "random")} | tensorly
+        pyttb = {"5 rounds": read_off(peers.pyttb_fit, 5, "random")} | pyttb
+    return Race(
+        *(str(case), case.make, first_supports, {"k": case.k, "components": 1}, EXACT),
+        {"Truncated power": Peer(power), "TensorLy": Peer(tensorly), "pyttb": Peer(pyttb)},
+        inputs,
+        str(tenth or ""),
     )
-    parser.add_argument("--seeds", type=int, default=10**9, help="most seeds per case")
-    parser.add_argument("--first-seed", type=int, default=int(time.time()))
-    arguments = parser.parse_args()
-
-    with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder) / "array.npy", arguments.first_seed, arguments.seeds)
-        sections = {
-            "weak": ("Weak signals", power, bench.against_power(WEAK)),
-            "limit": ("Near the limit", limit, bench.near_the_limit()),
-            "other": ("Other orders, shapes and weights", power, bench.against_power(OTHER)),
-            "tensorly": ("TensorLy", tensorly, bench.against_tensorly()),
-            "exact": ("Exact search", exact, bench.exact_search()),
-            "large": ("Strong signals, pure noise and memory", large, bench.large_inputs()),
-        }
-        print_sections(parser, sections, arguments.sections, arguments.first_seed)
 
 
-if __name__ == "__main__":
-    main()
+def weak_spikes(_: Run) -> Iterator[Race]:
+    yield spike_race(Case((200,) * 3, (12,), 12), 8, weak=True)
+    yield spike_race(Case((400,) * 3, (20,), 18), 3, weak=True)
+    yield spike_race(Case((400, 100, 50), (12, 8, 6), 21), 8, weak=True)
+    yield spike_race(Case((2000,) * 2, (30,), 26), 4, weak=True)
+    yield spike_race(Case((60,) * 4, (8,), 10), 3, weak=True)
+    yield spike_race(Case((26,) * 5, (6,), 8), 3, weak=True)
+    yield spike_race(Case((200,) * 3, (12,), 16, flatness=2), 5, weak=True)
+    yield spike_race(Case((3100, 37, 29), (17, 4, 5), 24), 5, weak=True)
+
+
+def strong_spikes(_: Run) -> Iterator[Race]:
+    small, large = Case((130, 70, 90), (9, 5, 7), 40), Case((280, 151, 194), (9, 5, 7), 40)
+    yield spike_race(Case((31, 17, 12), (4, 3, 3), 20), 5, weak=False)
+    yield spike_race(small, 5, weak=False)
+    yield spike_race(large, 3, weak=False, tenth=small)
+    yield spike_race(Case((310,) * 3, (15,), 60), 3, weak=False)
+    yield spike_race(Case((50, 40, 30, 20), (5, 5, 4, 4), 30), 3, weak=False)
+    yield spike_race(Case((5000, 900), (40, 25), 60), 3, weak=False)
+
+
+def best_value(array: Floats, **options: Any) -> float:
+    search = planted.recover(array, **options).components[0].search
+    assert search is not None
+    return abs(search.value)
+
+
+def exact_search(_: Run) -> Iterator[Race]:
+    for case, t in [(Case((70,) * 3, (6,), 8), 4), (Case((310,) * 2, (9,), 8), 3)]:
+        options = {"k": case.k, "components": 1, "method": "brute-force", "t": t, "split": False}
+        peer = Peer({"": partial(peers.exhaustive_search, t=t)})
+        quality = Quality(lambda _, value: value, ".4f", 1e-5)
+        yield Race(f"{case}, t = {t}", case.make, best_value, options, quality, {"NumPy": peer})
+
+
+def factors_of(array: Floats, **options: Any) -> Factors:
+    """The offset is one more component."""
+    result = planted.recover(array, **options)
+    factors = [np.zeros((size, len(result.components) + 1)) for size in array.shape]
+    for column, component in enumerate(result.components):
+        for factor, mode in zip(factors, component.modes, strict=True):
+            factor[mode.support, column] = mode.weights
+    for factor in factors:
+        factor[:, -1] = 1
+    factors[0] *= [*(component.strength for component in result.components), result.offset]
+    return factors
+
+
+def explained(given: Input, factors: Factors) -> float:
+    error = given.data - cp_to_tensor((None, list(factors)))
+    return float(1 - np.nansum(error**2) / np.nansum(given.data**2))
+
+
+def deflated(array: Floats, rank: int, k: Sequence[int], rounds: int) -> Factors:
+    fits = [peers.tensorly_fit(array, 1, k, rounds)]
+    while len(fits) < rank:
+        array = array - cp_to_tensor((None, list(fits[-1])))
+        fits.append(peers.tensorly_fit(array, 1, k, rounds))
+    return [np.hstack(mode) for mode in zip(*fits, strict=True)]
+
+
+def by_rounds(fit: Callable[..., Factors], **options: Any) -> Peer:
+    steps = (1, 3, 10, 30, 100, 300, 1000)
+    return Peer({f"{rounds:,} rounds": partial(fit, rounds=rounds, **options) for rounds in steps})
+
+
+def real_race(file: Path, title: str, options: dict[str, Any], rivals: dict[str, Peer]) -> Race:
+    given = Input(np.load(file), ["recover", file])
+    quality = Quality(explained, ".2%", 0.001)
+    return Race(f"{file.stem}, {title}", lambda *_: given, factors_of, options, quality, rivals, 1)
+
+
+def real_arrays(run: Run) -> Iterator[Race]:
+    if run.data is None:
+        return
+    for name, k in REAL_SIZES.items():
+        file = run.data / "tensor" / f"{name}.npy"
+        sizes = [one["k"] for one in run_planted("recover", file).output["components"]]
+        unaided = by_rounds(peers.tensorly_fit, rank=len(sizes), non_zeros=np.sum(sizes, axis=0))
+        yield real_race(file, f"no options ({len(sizes)} found)", {}, {"TensorLy": unaided})
+        dense = {"TensorLy": by_rounds(peers.tensorly_fit, rank=3, non_zeros=None)}
+        if not math.isnan(np.load(file).sum()):
+            dense["pyttb"] = by_rounds(peers.pyttb_fit, rank=3)
+        yield real_race(file, "3 dense", {"k": "all", "components": 3}, dense)
+        sparse = {"TensorLy": by_rounds(deflated, rank=3, k=k)}
+        yield real_race(file, f"3 of k = {joined(k)}", {"k": k, "components": 3}, sparse)

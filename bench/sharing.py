@@ -1,15 +1,11 @@
 """What a second MPI rank gains."""
 
-import argparse
 import json
-import subprocess
 import tempfile
-import time
-from collections.abc import Iterator, Sequence
 from pathlib import Path
-from statistics import median
 
-from tables import PROGRAM, print_table
+from processes import PROGRAM, run_program
+from tables import Run, duration, table, times
 
 BRUTE = "--method brute-force --components 1"
 JOBS = {
@@ -35,41 +31,25 @@ def timed(folder: Path, ranks: int, command: str) -> tuple[float, float]:
     """The document's seconds, and those of the whole launch."""
     for name in ("rows.csv", "state.json"):
         (folder / name).unlink(missing_ok=True)
-    launcher = ["mpirun", "--allow-run-as-root", "-n", str(ranks)]
-    began = time.perf_counter()
-    text = subprocess.check_output([*launcher, PROGRAM, *command.split(), "--json"], cwd=folder)
-    return json.loads(text)["seconds"]["solve"], time.perf_counter() - began
+    launcher = ["mpirun", "--allow-run-as-root", "-n", ranks]
+    ran = run_program([*launcher, PROGRAM, *command.split(), "--threads=1", "--json"], folder)
+    return json.loads(ran.output)["seconds"]["solve"], ran.seconds
 
 
-def rows(folder: Path, repeats: int) -> Iterator[Sequence[object]]:
-    for name, (array, command) in JOBS.items():
-        saving = ""
-        if array:
-            simulate = f"simulate tensor {array} -o a.npy -q".split()
-            subprocess.check_call([PROGRAM, *simulate], cwd=folder)
-            saving = " --checkpoint state.json --checkpoint-every 1"
-        runs = [
-            (
-                *timed(folder, 1, f"{command} --threads 1"),
-                *timed(folder, 2, f"{command} --threads 1{saving}"),
-            )
-            for _ in range(repeats)
-        ]
-        one, whole_one, two, whole_two = map(median, zip(*runs, strict=True))
-        yield name, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}x", f"{whole_one / whole_two:.2f}x"
+def row(folder: Path, name: str) -> list[str]:
+    array, command = JOBS[name]
+    saving = ""
+    if array:
+        run_program([PROGRAM, *f"simulate tensor {array} -o a.npy".split()], folder)
+        saving = " --checkpoint state.json --checkpoint-every 1"
+    (one, whole_one), (two, whole_two) = (
+        timed(folder, 1, command),
+        timed(folder, 2, command + saving),
+    )
+    return [name, duration(one), duration(two), times(one / two), times(whole_one / whole_two)]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=5)
-    arguments = parser.parse_args()
+def ranks(_: Run) -> str:
     with tempfile.TemporaryDirectory() as folder:
-        print_table(
-            "Single-threaded ranks",
-            ["Job", "One rank, s", "Two ranks, s", "Ratio", "With mpirun's start"],
-            rows(Path(folder), arguments.repeats),
-        )
-
-
-if __name__ == "__main__":
-    main()
+        columns = ["Job", "One rank", "Two ranks", "Ratio", "With mpirun's start"]
+        return table(columns, (row(Path(folder), name) for name in JOBS))

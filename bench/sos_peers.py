@@ -1,17 +1,19 @@
-"""SCS and CSDP on the relaxations that `planted sos` solves."""
+"""SCS, CSDP, Clarabel and ncpol2sdpa on the relaxations that `planted sos` solves."""
 
 import math
 import re
-import subprocess
-import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import clarabel
+import ncpol2sdpa
 import numpy as np
 import scs
+import sympy
 from numpy.typing import NDArray
+from processes import Finished, run_program
 from scipy import sparse
 from sos_instances import Instance, Monomial, Polynomial, monomials
 
@@ -20,10 +22,7 @@ TOLERANCE = 1e-6
 Row = dict[int, float]
 
 
-@dataclass
-class Timing:
-    seconds: float
-    value: float | None  # None if the solver ran out of time.
+Solvable = tuple[dict[str, Any], dict[str, Any]]  # Data, and cones.
 
 
 @dataclass
@@ -36,7 +35,7 @@ class Conic:
     cost: NDArray[np.float64]
     squares: NDArray[np.float64] | None = None
 
-    def data(self) -> dict[str, Any]:
+    def for_scs(self) -> Solvable:
         entries = [(at, *entry) for at, row in enumerate(self.rows) for entry in row.items()]
         places, columns, values = zip(*entries, strict=True)
         shape = (len(self.rows), len(self.cost))
@@ -44,7 +43,15 @@ class Conic:
         data = {"A": -matrix, "b": -np.array(self.right, dtype=float), "c": self.cost}
         if self.squares is not None:
             data["P"] = sparse.diags(self.squares, format="csc")
-        return data
+        return data, self.cones
+
+    def for_clarabel(self) -> Solvable:
+        """It lists a triangle by rows, and SCS by columns."""
+        order = list(range(self.cones["z"] + self.cones.get("l", 0)))
+        for side in self.cones["s"]:
+            order += (len(order) + np.lexsort(np.triu_indices(side))).tolist()
+        rows, right = [self.rows[at] for at in order], [self.right[at] for at in order]
+        return Conic(rows, right, self.cones, self.cost, self.squares).for_scs()
 
 
 class Moments:
@@ -134,71 +141,57 @@ def kmeans_program(points: NDArray[np.float64], k: int) -> Conic:
     return Conic(rows, right, {"z": count + 1, "l": len(signs), "s": [count]}, cost)
 
 
-def run_scs(program: Conic, data: dict[str, Any], scale: float | None, limit: float) -> Timing:
+def objective_of(data: dict[str, Any], value: float) -> float:
+    return math.sqrt(2 * value) if "P" in data else value
+
+
+def scs_value(program: Solvable, scale: float | None, tolerance: float = TOLERANCE) -> float:
     fixed = {} if scale is None else {"scale": scale, "adaptive_scale": False}
-    accuracy = {"eps_abs": TOLERANCE, "eps_rel": TOLERANCE, "max_iters": 10**7}
-    start = time.perf_counter()
-    solver = scs.SCS(data, program.cones, verbose=False, time_limit_secs=limit, **accuracy, **fixed)
-    info = solver.solve()["info"]
-    seconds = time.perf_counter() - start
-    if info["status"] != "solved" or seconds >= limit:
-        return Timing(limit, None)
-    return Timing(seconds, info["pobj"] if program.squares is None else math.sqrt(2 * info["pobj"]))
+    accuracy = {"eps_abs": tolerance, "eps_rel": tolerance, "max_iters": 10**7}
+    info = scs.SCS(*program, verbose=False, **accuracy, **fixed).solve()["info"]
+    return objective_of(program[0], info["pobj"]) if info["status"] == "solved" else math.nan
 
 
-def tuned_scs(program: Conic, limit: float, first_scale: float) -> Timing:
-    """The fastest on this very instance: of the adaptive default and of fixed scales.
-
-    The scale moves by factors of ten from `first_scale`, each way for as long as that gains.
-    """
-    data = program.data()
-    best = run_scs(program, data, first_scale, limit)
-    for factor in (0.1, 10):
-        scale = first_scale * factor
-        while (run := run_scs(program, data, scale, best.seconds)).value is not None:
-            best, scale = run, scale * factor
-    adaptive = run_scs(program, data, None, best.seconds)
-    return best if adaptive.value is None else adaptive
+def clarabel_value(program: Solvable) -> float:
+    data, sizes = program
+    settings = clarabel.DefaultSettings()
+    settings.verbose = False
+    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = TOLERANCE
+    cones = [clarabel.ZeroConeT(sizes["z"]), clarabel.NonnegativeConeT(sizes.get("l", 0))]
+    cones += map(clarabel.PSDTriangleConeT, sizes["s"])
+    squares = data.get("P", sparse.csc_matrix((len(data["c"]),) * 2))
+    solver = clarabel.DefaultSolver(squares, data["c"], data["A"], data["b"], cones, settings)
+    solution = solver.solve()
+    return objective_of(data, solution.obj_val) if "Solved" in str(solution.status) else math.nan
 
 
-def write_kmeans_sdpa(points: NDArray[np.float64], k: int, path: Path) -> None:
-    """With Z as CSDP's primal matrix, which it maximizes over, and a slack for each sign."""
-    count = len(points)
-    pairs = [(row, column) for column in range(count) for row in range(column)]
-    lines = [
-        f"{count + 1 + len(pairs)}",
-        "2",
-        f"{count} -{len(pairs)}",
-        " ".join(["1"] * count + [f"{k}"] + ["0"] * len(pairs)),
-    ]
-    for at in range(1, count + 1):
-        lines += [f"{at} 1 {at} {at} 1", f"{count + 1} 1 {at} {at} 1"]
-    for at, (row, column) in enumerate(pairs, 1):
-        cell = f"1 {row + 1} {column + 1}"
-        lines += [
-            f"0 {cell} {-np.sum((points[row] - points[column]) ** 2) / 2}",
-            f"{row + 1} {cell} 0.5",
-            f"{column + 1} {cell} 0.5",
-        ]
-        lines += [f"{count + 1 + at} {cell} 0.5", f"{count + 1 + at} 2 {at} {at} -1"]
-    path.write_text("\n".join(lines) + "\n")
-
-
-def csdp(file: Path, limit: float) -> Timing:
+def csdp_value(file: Path, constant: float = 0) -> Finished:
     """The whole program, on every core."""
     settings = [f"{name}={TOLERANCE}" for name in ("axtol", "atytol", "objtol")]
     (file.parent / "param.csdp").write_text("\n".join(settings) + "\n")
-    start = time.perf_counter()
     try:
-        run = subprocess.run(
-            ["csdp", file.name],
-            cwd=file.parent,
-            capture_output=True,
-            text=True,
-            timeout=limit,
-            check=False,
-        )
-    except subprocess.TimeoutExpired:
-        return Timing(limit, None)
-    found = re.search(r"Success.*Dual objective value: (\S+)", run.stdout, re.DOTALL)
-    return Timing(time.perf_counter() - start, float(found[1])) if found else Timing(limit, None)
+        ran = run_program(["csdp", file.name], file.parent)
+    except ChildProcessError:  # It did not reach the tolerance.
+        return Finished(math.nan, 0, 0)
+    value = float(re.findall(r"Dual objective value: (\S+)", ran.output)[0])
+    return Finished(value + constant, ran.seconds, ran.megabytes)
+
+
+def ncpol2sdpa_value(instance: Instance, file: Path) -> Finished:
+    """Builds the relaxation from SymPy's polynomials, and gives it to CSDP."""
+    x = ncpol2sdpa.generate_variables("x", instance.count, commutative=True)
+
+    def written(polynomial: Polynomial) -> Any:
+        terms = (sympy.Mul(factor, *(x[at] for at in term)) for term, factor in polynomial.items())
+        return sympy.Add(*terms)
+
+    relaxation = ncpol2sdpa.SdpRelaxation(x)
+    relaxation.get_relaxation(
+        2,
+        objective=written(instance.objective or {}),
+        equalities=list(map(written, instance.equalities)),
+        inequalities=list(map(written, instance.inequalities)),
+        substitutions={one**2: 1 for one in x} if instance.domain == "spin" else None,
+    )
+    relaxation.write_to_file(str(file))
+    return csdp_value(file, relaxation.constant_term)

@@ -1,140 +1,142 @@
-"""Sparse PCA beside scikit-learn, on public covariances and on simulated samples."""
+"""`sparse-pca` beside abess and scikit-learn."""
 
-import argparse
 import csv
-import json
-import subprocess
-import tempfile
-import time
-import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from abess.decomposition import SparsePCA as Abess
+from processes import run_planted
+from race import Input, Peer, Quality, Race
+from recover_peers import Floats, Indices
 from sklearn.decomposition import SparsePCA
-from tables import PROGRAM, print_table
+from tables import Run, duration, table
 
-Array = NDArray[np.float64]
-Rows = Iterator[Sequence[object]]
+import planted
 
 # The sets that come as samples, and whether they are standardised.
 SAMPLE_SETS = {"colon_corr": ("colon_X.npy", True), "lymphoma_cov": ("lymphoma_X.npy", False)}
+RACED = [
+    *[("pitprops_corr", 5), ("miniboone_corr", 10), ("communities_corr", 10), ("eisen2_cov", 20)],
+    *[("arrhythmia_cov", 10), ("arrhythmia_corr", 20), ("colon_corr", 10), ("lymphoma_cov", 10)],
+]
 # The reference values have eight digits.
 AGREEMENT = 1e-7
-SIMULATED = [
-    (1_000_000, 100, 10, 1),
-    (200, 500, 10, 4),
-    (200, 500, 10, 0),
-    (200, 500, 100, 4),
-    (100, 50_000, 10, 20),
-    (100, 50_000, 10, 6),
-    (100, 50_000, 10, 3),
-]
 
 
-def run(*arguments: object) -> tuple[dict[str, Any], float]:
-    """The document, and the seconds that the whole process took."""
-    start = time.perf_counter()
-    text = subprocess.check_output([PROGRAM, "sparse-pca", "--json", *map(str, arguments)])
-    return json.loads(text), time.perf_counter() - start
+def public_file(folder: Path, name: str) -> tuple[Path, dict[str, bool]]:
+    if name not in SAMPLE_SETS:
+        return folder / f"{name}.npy", {"covariance": True}
+    file, scaled = SAMPLE_SETS[name]
+    return folder / file, {"scale": True} if scaled else {}
 
 
-def load(data: Path, name: str) -> tuple[list[object], Array]:
-    """Arguments for planted, and centred samples X with X'X equal to the covariance."""
-    if name in SAMPLE_SETS:
-        file, scaled = SAMPLE_SETS[name]
-        samples = np.load(data / file)
-        samples = (samples - samples.mean(axis=0)) / np.sqrt(len(samples) - 1)
-        if scaled:
-            return [data / file, "--scale"], samples / np.linalg.norm(samples, axis=0)
-        return [data / file], samples
-    values, vectors = np.linalg.eigh(np.load(data / f"{name}.npy"))
-    root = (vectors * np.sqrt(values.clip(0) / 2)).T
-    return [data / f"{name}.npy", "--covariance"], np.vstack([root, -root])
+def references(folder: Path) -> dict[tuple[str, int], float]:
+    rows = csv.DictReader((folder / "optimal_values.csv").read_text().splitlines())
+    return {(row["set"], int(row["k"])): float(row["value_here"]) for row in rows}
 
 
-def fit_peer(samples: Array, k: int) -> tuple[float, float]:
-    """Bisects scikit-learn's penalty for k variables, and gives its support the best weights.
+def root_of(table: Floats, covariance: bool = False, scale: bool = False) -> Floats:
+    """Centred samples X, with X'X equal to the covariance."""
+    if covariance:
+        values, vectors = np.linalg.eigh(table)
+        root = (vectors * np.sqrt(values.clip(0) / 2)).T
+        return np.vstack([root, -root])
+    centred: Floats = (table - table.mean(axis=0)) / (len(table) - 1) ** 0.5
+    return centred / np.linalg.norm(centred, axis=0) if scale else centred
 
-    Returns their variance, and the seconds of that one fit. Where no penalty gives k, the k
-    largest weights of the sparsest fit with more are kept.
-    """
-    low, high = 0.0, float(np.linalg.norm(samples, axis=0).max())
-    weights, seconds = np.ones(samples.shape[1]), 0.0
-    for _ in range(14):
-        alpha = (low + high) / 2
-        start = time.perf_counter()
-        found = SparsePCA(n_components=1, alpha=alpha, random_state=0).fit(samples).components_[0]
-        if np.count_nonzero(found) < k:
-            high = alpha
-            continue
-        low, weights, seconds = alpha, found, time.perf_counter() - start
-        if np.count_nonzero(found) == k:
+
+def variance_on(root: Floats, support: Indices) -> float:
+    block = root[:, support].astype(float)
+    return float(np.linalg.eigvalsh(block.T @ block)[-1])
+
+
+def our_support(table: Floats, **options: Any) -> Indices:
+    return np.asarray(planted.sparse_pca(table, **options).components[0].support)
+
+
+def abess_support(root: Floats, k: int, by_covariance: bool) -> Indices:
+    model = Abess(support_size=k, thread=0)
+    if by_covariance:
+        # It refuses a covariance whose zero eigenvalues are rounded below zero.
+        covariance = (root.T @ root).astype(float)
+        model.fit(Sigma=covariance + 1e-9 * covariance.max() * np.eye(len(covariance)))
+    else:
+        model.fit(root)
+    return np.flatnonzero(model.coef_)
+
+
+def penalised_weights(root: Floats, penalty: float) -> Floats:
+    return np.asarray(SparsePCA(1, alpha=penalty, random_state=0).fit(root).components_[0])
+
+
+def with_penalty(root: Floats, k: int) -> tuple[Floats, float]:
+    """Bisects for the largest penalty tried that leaves at least k weights."""
+    low, high = 0.0, float(np.linalg.norm(root, axis=0).max())
+    for _ in range(10):
+        count = np.count_nonzero(penalised_weights(root, middle := (low + high) / 2))
+        low, high = (low, middle) if count < k else (middle, high)
+        if count == k:
             break
-    support = np.argsort(-np.abs(weights))[:k]
-    return float(np.linalg.norm(samples[:, support], 2) ** 2), seconds
+    return root, low
 
 
-def public_rows(data: Path, with_peer: bool) -> Rows:
-    for case in csv.DictReader((data / "optimal_values.csv").read_text().splitlines()):
-        arguments, samples = load(data, case["set"])
-        k, reference = int(case["k"]), float(case["value_here"])
-        runs = [run(*arguments, "--k", k) for _ in range(5)]
-        found = runs[0][0]["components"][0]
-        variance, seconds = fit_peer(samples, k) if with_peer else (np.nan, np.nan)
-        yield [
-            case["set"],
-            k,
-            f"{found['variance']:.8g}",
-            "yes" if found["variance"] >= reference * (1 - AGREEMENT) else "no",
-            "yes" if found["optimal"] else f"gap {found['gap']:.2%}",
-            found["nodes"],
-            f"{median(wall for _, wall in runs):.3f}",
-            "0" if variance >= reference * (1 - AGREEMENT) else f"{1 - variance / reference:.1e}",
-            f"{seconds:.3f}",
-        ]
+def race_of(title: str, make: Any, k: int, form: dict[str, bool], tuned: bool, **rest: Any) -> Race:
+    """A truth is the variance to compare with."""
+
+    def root(given: Input) -> Floats:
+        return root_of(given.data, **form)
+
+    ways = {"covariance": True, "samples": False}
+    settings = {way: partial(abess_support, k=k, by_covariance=ways[way]) for way in ways}
+    rivals = {"abess": Peer(settings, root, ascending=False)}
+    if tuned:
+        fit = {"": lambda pair: np.argsort(-np.abs(penalised_weights(*pair)))[:k]}
+        rivals["scikit-learn"] = Peer(fit, lambda given: with_penalty(root(given), k))
+    quality = Quality(lambda given, kept: variance_on(root(given), kept) / given.truth, ".2%", 1e-4)
+    return Race(title, make, our_support, {"k": k, **form}, quality, rivals, 1, **rest)
 
 
-def simulated_rows(folder: Path) -> Rows:
-    file = folder / "samples.npy"
-    for n, d, k, strength in SIMULATED:
-        options = f"--n {n} --d {d} --k {k} --strength {strength} -q".split()
-        subprocess.run([PROGRAM, "simulate", "samples", "-o", file, *options], check=True)
-        document, wall = run(file, "--k", k, "--truth", folder / "samples.truth.json")
-        found = document["components"][0]
-        yield [
-            f"{n:,} x {d:,}",
-            k,
-            strength,
-            f"{document['score']['spikes'][0]['overlap']:.0%}" if strength else "",
-            "yes" if found["optimal"] else f"gap {found['gap']:.0%}",
-            f"{wall:.2f}",
-        ]
+def simulated(n: int, d: int, k: int, strength: float, tenth: str = "") -> Race:
+    def make(stem: Path, seed: int) -> Input:
+        file = stem.with_suffix(".npy")
+        sizes = {"n": n, "d": d, "k": k, "strength": strength}
+        truth = run_planted("simulate", "samples", **sizes, seed=seed, output=file).output
+        samples, support = np.load(file), truth["components"][0]["modes"][0]["support"]
+        variance = variance_on(root_of(samples[:, support]), np.arange(k))
+        return Input(samples, ["sparse-pca", file], variance)
+
+    title = f"{n:,} x {d:,}, k = {k}, strength {strength}"
+    return race_of(title, make, k, {}, n * d <= 200_000, tenth=tenth)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, help="the public sets, with optimal_values.csv")
-    parser.add_argument("--no-peer", action="store_true", help="leave out scikit-learn")
-    arguments = parser.parse_args()
-    warnings.simplefilter("ignore")
-    if arguments.data:
-        ours = ["Set", "k", "Variance", "Reaches reference", "Proved", "Nodes", "Seconds"]
-        print_table(
-            "Public sets",
-            [*ours, "scikit-learn's shortfall", "Its seconds"],
-            public_rows(arguments.data, not arguments.no_peer),
-        )
-    with tempfile.TemporaryDirectory() as folder:
-        print_table(
-            "Simulated samples",
-            ["Shape", "k", "Strength", "Support found", "Proved", "Seconds"],
-            simulated_rows(Path(folder)),
-        )
+def races(run: Run) -> Iterator[Race]:
+    if run.data:
+        folder = run.data / "spca"
+        for name, k in RACED:
+            file, form = public_file(folder, name)
+            given = Input(np.load(file), ["sparse-pca", file], references(folder)[name, k])
+            yield race_of(f"{name}, k = {k}", lambda *_, given=given: given, k, form, True)
+    yield simulated(200, 500, 10, 4)
+    yield simulated(200, 500, 100, 4)
+    yield (small := simulated(70_000, 130, 12, 1))
+    yield simulated(700_000, 130, 12, 1, small.title)
+    yield (narrow := simulated(90, 3000, 8, 15))
+    yield simulated(90, 30_000, 8, 15, narrow.title)
 
 
-if __name__ == "__main__":
-    main()
+def proofs(run: Run) -> str:
+    rows = []
+    if run.data:
+        folder, found = run.data / "spca", []
+        for (name, k), reference in references(folder).items():
+            file, form = public_file(folder, name)
+            ran = run_planted("sparse-pca", file, k=k, **form)
+            best = ran.output["components"][0]
+            reached = best["variance"] >= reference * (1 - AGREEMENT)
+            found.append((reached, best["optimal"], ran.seconds))
+        reaches, proved, seconds = zip(*found, strict=True)
+        rows.append([len(found), sum(reaches), sum(proved), duration(max(seconds))])
+    return table(["Public cases", "Reach the reference", "Proved optimal", "Slowest command"], rows)
