@@ -5,6 +5,7 @@
 #include "cluster/missing.hpp"
 #include "cluster/posterior.hpp"
 #include "core/counting.hpp"
+#include "core/job.hpp"
 #include "core/parallel.hpp"
 #include "core/require.hpp"
 
@@ -113,16 +114,14 @@ Prediction predict(const MixtureModel& model, const TableView& points,
   Monitor monitor(options.control);
   const SerialBlas serial;
   Prediction prediction;
-  try {
-    with_threads(options.control.threads, [&] {
-      prediction = label_rows(model, Rows(points), options.probabilities, monitor, true);
-    });
+  const bool finished = run_cancellable(options.control.threads, [&] {
+    prediction = label_rows(model, Rows(points), options.probabilities, monitor, true);
     prediction.sizes.resize(model.clusters());
-    for (const int label : prediction.labels)
+    for (const int label : prediction.labels) {
       ++(label < 0 ? prediction.outliers : prediction.sizes[label]);
-  } catch (const Cancelled&) {
-    prediction.status = Status::cancelled;
-  }
+    }
+  });
+  if (!finished) prediction.status = Status::cancelled;
   prediction.seconds = monitor.seconds();
   return prediction;
 }

@@ -7,6 +7,7 @@
 #include "core/buffer.hpp"
 #include "core/counting.hpp"
 #include "core/dense.hpp"
+#include "core/job.hpp"
 #include "core/monitor.hpp"
 #include "core/parallel.hpp"
 #include "core/random.hpp"
@@ -273,19 +274,16 @@ SimulatedMixture simulate_mixture(const SimulateMixtureOptions& options) {
   result.sizes = simulated_sizes(options.n - result.outliers, options.k, options.size_ratio);
   const SerialBlas serial;
   monitor.begin_stage("simulating", std::log(options.n));
-  with_threads(options.control.threads, [&] {
-    try {
-      const MixtureSampler sampler(result.settings, monitor);
-      for (Index cluster = 0; cluster < options.k; ++cluster)
-        result.centers.push_back(sampler.center(cluster));
-      result.labels = shuffled_labels(result, monitor);
-      result.points = options.precision == Precision::float32
-                          ? sampler.draw<float>(result.labels, monitor)
-                          : sampler.draw<double>(result.labels, monitor);
-    } catch (const Cancelled&) {
-      result.status = monitor.status();
-    }
+  const bool finished = run_cancellable(options.control.threads, [&] {
+    const MixtureSampler sampler(result.settings, monitor);
+    for (Index cluster = 0; cluster < options.k; ++cluster)
+      result.centers.push_back(sampler.center(cluster));
+    result.labels = shuffled_labels(result, monitor);
+    result.points = options.precision == Precision::float32
+                        ? sampler.draw<float>(result.labels, monitor)
+                        : sampler.draw<double>(result.labels, monitor);
   });
+  if (!finished) result.status = monitor.status();
   result.seconds = monitor.seconds();
   return result;
 }

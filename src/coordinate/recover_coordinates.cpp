@@ -1,12 +1,11 @@
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include "coordinate/conversions.hpp"
 #include "coordinate/describe_sets.hpp"
 #include "core/counting.hpp"
-#include "core/parallel.hpp"
 #include "core/require.hpp"
+#include "recover/recovery.hpp"
 #include "spike/problem.hpp"
 #include "spike/settings.hpp"
 #include "tensor/geometry.hpp"
@@ -42,24 +41,6 @@ std::optional<std::string_view> dense_option(const RecoverOptions& options) {
   return {};
 }
 
-RecoverResult run_job(const Shape& shape, const RecoverOptions& options,
-                      const std::function<void(Monitor&, RecoverResult&)>& job) {
-  Monitor monitor(options.control);
-  RecoverResult result{.components = {}, .shape = shape, .settings = options};
-  settle_common(shape, result.settings);
-  with_threads(options.control.threads, [&] {
-    try {
-      monitor.begin_stage("indexing");
-      job(monitor, result);
-    } catch (const Cancelled&) {
-      result.ending = Ending::stopped;
-    }
-  });
-  result.status = monitor.status();
-  result.seconds = monitor.seconds();
-  return result;
-}
-
 /// Checks k against the sides, and spreads it over them. Supports are lists, so none can be huge.
 void settle_sizes(const Shape& sides, std::vector<Index>& k) {
   constexpr Index largest_support = 10'000'000;
@@ -83,6 +64,7 @@ std::vector<Index> sizes_to_seek(const EdgeSet& edges, const RecoverResult& resu
 }
 
 void recover_node_sets(const Hypergraph& hypergraph, Monitor& monitor, RecoverResult& result) {
+  monitor.begin_stage("indexing");
   RecoverOptions& options = result.settings;
   const auto refused = options.scale.empty() ? dense_option(options) : "scaling";
   require(!refused, "{} does not apply to a hypergraph, whose sets are judged against the degrees",
@@ -174,6 +156,7 @@ void settle_model(bool mirrored, RecoverResult& result) {
 }
 
 void recover_blocks(const CoordinateTensor& tensor, Monitor& monitor, RecoverResult& result) {
+  monitor.begin_stage("indexing");
   RecoverOptions& options = result.settings;
   // The orders of an entry in a symmetric tensor are one observation, so it is searched as edges.
   const bool mirrored = lists_every_order(tensor);
@@ -205,7 +188,7 @@ RecoverResult recover(const Hypergraph& hypergraph, const RecoverOptions& option
   check_hypergraph(hypergraph);
   require(options.model == Model::automatic || options.model == Model::hypergraph,
           "an edge list takes the hypergraph model only");
-  return run_job(hypergraph.shape(), options, [&](Monitor& monitor, RecoverResult& result) {
+  return run_recovery(hypergraph.shape(), options, [&](Monitor& monitor, RecoverResult& result) {
     recover_node_sets(hypergraph, monitor, result);
   });
 }
@@ -219,7 +202,7 @@ RecoverResult recover(const CoordinateTensor& tensor, const RecoverOptions& opti
   const bool may_choose = options.model == Model::automatic && options.k.size() <= 1;
   if (options.model == Model::hypergraph ||
       (may_choose && (lists_subsets(tensor) || (!full && !needs_dense && is_triangular(tensor))))) {
-    return run_job(shape, options, [&](Monitor& monitor, RecoverResult& result) {
+    return run_recovery(shape, options, [&](Monitor& monitor, RecoverResult& result) {
       result.model_chosen = may_choose;
       const double copies = lists_every_order(tensor) ? factorial(std::ssize(shape)) : 1;
       recover_node_sets(fold(tensor, 1 / copies), monitor, result);
@@ -231,7 +214,7 @@ RecoverResult recover(const CoordinateTensor& tensor, const RecoverOptions& opti
             needs_dense.value_or(""), cells, most_cells_on_request);
     return recover(expand(tensor).view, options);
   }
-  return run_job(shape, options, [&](Monitor& monitor, RecoverResult& result) {
+  return run_recovery(shape, options, [&](Monitor& monitor, RecoverResult& result) {
     recover_blocks(tensor, monitor, result);
   });
 }

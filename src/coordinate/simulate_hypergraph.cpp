@@ -6,7 +6,7 @@
 
 #include "coordinate/edges.hpp"
 #include "core/buffer.hpp"
-#include "core/parallel.hpp"
+#include "core/job.hpp"
 #include "core/random.hpp"
 #include "core/require.hpp"
 #include "tensor/geometry.hpp"
@@ -219,15 +219,11 @@ SimulatedHypergraph simulate_hypergraph(const SimulateHypergraphOptions& options
       .hypergraph = {.nodes = options.n}, .truth = {}, .settings = options};
   settle_simulation(simulated.settings);
   simulated.truth.shape.assign(options.order, options.n);
-  with_threads(options.control.threads, [&] {
-    try {
-      draw_hypergraph(simulated, monitor);
-    } catch (const Cancelled&) {
-      simulated.status = monitor.status();
-      simulated.hypergraph = {.nodes = options.n};
-      simulated.truth.components.clear();
-    }
-  });
+  if (!run_cancellable(options.control.threads, [&] { draw_hypergraph(simulated, monitor); })) {
+    simulated.status = monitor.status();
+    simulated.hypergraph = {.nodes = options.n};
+    simulated.truth.components.clear();
+  }
   simulated.seconds = monitor.seconds();
   return simulated;
 }

@@ -5,6 +5,7 @@
 
 #include "core/buffer.hpp"
 #include "core/counting.hpp"
+#include "core/job.hpp"
 #include "core/monitor.hpp"
 #include "core/parallel.hpp"
 #include "core/random.hpp"
@@ -88,12 +89,10 @@ SimulatedSamples simulate_samples(const SimulateSamplesOptions& options) {
   result.settings.control.on_progress = {};
   const auto draw =
       options.precision == Precision::float32 ? draw_samples<float> : draw_samples<double>;
-  try {
-    with_threads(options.control.threads,
-                 [&] { result.samples = draw(options, result.truth.components, monitor); });
-  } catch (const Cancelled&) {
-    result.status = monitor.status();
-  }
+  const bool finished = run_cancellable(options.control.threads, [&] {
+    result.samples = draw(options, result.truth.components, monitor);
+  });
+  if (!finished) result.status = monitor.status();
   result.seconds = monitor.seconds();
   return result;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/job.hpp"
 #include "core/parallel.hpp"
 #include "core/require.hpp"
 #include "pca/best_component.hpp"
@@ -102,17 +103,14 @@ SparsePcaResult sparse_pca(const TableView& table, const SparsePcaOptions& optio
   result.shape = table.shape;
   result.settings = settled_options(options, rows.width());
   const SerialBlas serial;
-  with_threads(options.control.threads, [&] {
-    try {
-      if (options.covariance) {
-        find_components(given_covariance(rows, options.scale), result, monitor);
-      } else {
-        analyse_samples(rows, result, monitor);
-      }
-    } catch (const Cancelled&) {
-      result.components.clear();
+  const bool finished = run_cancellable(options.control.threads, [&] {
+    if (options.covariance) {
+      find_components(given_covariance(rows, options.scale), result, monitor);
+    } else {
+      analyse_samples(rows, result, monitor);
     }
   });
+  if (!finished) result.components.clear();
   result.status = monitor.status();
   result.seconds = monitor.seconds();
   return result;

@@ -5,11 +5,11 @@
 #include "baseline/baseline.hpp"
 #include "core/buffer.hpp"
 #include "core/counting.hpp"
-#include "core/monitor.hpp"
-#include "core/parallel.hpp"
+#include "core/job.hpp"
 #include "core/require.hpp"
 #include "limits/choose_t.hpp"
 #include "recover/conducted.hpp"
+#include "recover/recovery.hpp"
 #include "spike/brute_force.hpp"
 #include "spike/pursuit.hpp"
 #include "spike/settings.hpp"
@@ -96,6 +96,19 @@ void run(Tensor data, const std::vector<SpikeProblem>& models, Conductor& conduc
 
 }  // namespace
 
+RecoverResult run_recovery(const Shape& shape, const RecoverOptions& options,
+                           const std::function<void(Monitor&, RecoverResult&)>& job) {
+  Monitor monitor(options.control);
+  RecoverResult result{.components = {}, .shape = shape, .settings = options};
+  settle_common(shape, result.settings);
+  if (!run_cancellable(options.control.threads, [&] { job(monitor, result); })) {
+    result.ending = Ending::stopped;
+  }
+  result.status = monitor.status();
+  result.seconds = monitor.seconds();
+  return result;
+}
+
 RecoverResult recover(const TensorView& tensor, const RecoverOptions& options) {
   Conductor alone;
   return recover(tensor, options, alone);
@@ -103,25 +116,15 @@ RecoverResult recover(const TensorView& tensor, const RecoverOptions& options) {
 
 RecoverResult recover(const TensorView& tensor, const RecoverOptions& options,
                       Conductor& conductor) {
-  Monitor monitor(options.control);
-  RecoverResult result{.components = {}, .shape = tensor.shape, .settings = options};
   check_shape(tensor.shape);
-  settle_common(tensor.shape, result.settings);
-  const std::vector<SpikeProblem> models = models_for(tensor.shape, result.settings);
-  settle_sizes(models[0], result.settings);
-  check_tables_fit(models[0], options.method);
-  result.settings.model = models.back().model();
-  result.model_chosen = models.size() > 1;
-  with_threads(options.control.threads, [&] {
-    try {
-      run({tensor, nullptr}, models, conductor, monitor, result);
-    } catch (const Cancelled&) {
-      result.ending = Ending::stopped;
-    }
+  return run_recovery(tensor.shape, options, [&](Monitor& monitor, RecoverResult& result) {
+    const std::vector<SpikeProblem> models = models_for(tensor.shape, result.settings);
+    settle_sizes(models[0], result.settings);
+    check_tables_fit(models[0], options.method);
+    result.settings.model = models.back().model();
+    result.model_chosen = models.size() > 1;
+    run({tensor, nullptr}, models, conductor, monitor, result);
   });
-  result.status = monitor.status();
-  result.seconds = monitor.seconds();
-  return result;
 }
 
 }  // namespace planted

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "core/buffer.hpp"
+#include "core/job.hpp"
 #include "core/monitor.hpp"
 #include "core/parallel.hpp"
 #include "core/random.hpp"
@@ -157,16 +158,13 @@ SimulatedTensor simulate_tensor(const SimulateTensorOptions& options) {
   result.settings.model = problem.model();
   result.settings.k = problem.k;
   result.settings.control.on_progress = {};
-  with_threads(options.control.threads, [&] {
+  const bool finished = run_cancellable(options.control.threads, [&] {
     const std::vector<Spike>& spikes = result.truth.components;
-    try {
-      result.tensor = options.precision == Precision::float32
-                          ? Painter<float>(options.shape, monitor).paint(options, spikes)
-                          : Painter<double>(options.shape, monitor).paint(options, spikes);
-    } catch (const Cancelled&) {
-      result.status = monitor.status();
-    }
+    result.tensor = options.precision == Precision::float32
+                        ? Painter<float>(options.shape, monitor).paint(options, spikes)
+                        : Painter<double>(options.shape, monitor).paint(options, spikes);
   });
+  if (!finished) result.status = monitor.status();
   result.seconds = monitor.seconds();
   return result;
 }
