@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "baseline/methods.hpp"
-#include "core/buffer.hpp"
 #include "core/dense.hpp"
 #include "core/require.hpp"
+#include "core/require_memory.hpp"
 #include "planted/documents.hpp"
 #include "spike/disjoint_search.hpp"
 #include "spike/settings.hpp"
@@ -136,10 +136,10 @@ void settle_baseline(const SpikeProblem& problem, RecoverOptions& options) {
     options.restarts = default_restarts(problem);
   if (options.method == Method::covariance_thresholding && !options.shrinkage)
     options.shrinkage = default_shrinkage;
-  const double sdp_bytes = sdp_bytes_per_entry * problem.volume(problem.sizes);
-  require(options.method != Method::sdp || sdp_bytes <= installed_memory(),
-          "the sdp method needs {:.3g} GB of memory at size {}, and the machine has {:.3g} GB",
-          sdp_bytes / 1e9, problem.sizes[0], installed_memory() / 1e9);
+  if (options.method == Method::sdp) {
+    require_memory(sdp_bytes_per_entry * problem.volume(problem.sizes),
+                   fmt::format("at size {}, the sdp method needs", problem.sizes[0]));
+  }
   require(options.method != Method::sos || problem.k[0] <= largest_sos_support,
           "k is {}; for the sos method it must be at most {}", problem.k[0], largest_sos_support);
 }

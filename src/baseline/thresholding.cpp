@@ -4,9 +4,8 @@
 #include <limits>
 
 #include "baseline/methods.hpp"
-#include "core/buffer.hpp"
 #include "core/parallel.hpp"
-#include "core/require.hpp"
+#include "core/require_memory.hpp"
 #include "spike/power.hpp"
 
 namespace planted {
@@ -79,9 +78,7 @@ std::vector<MarkedEntry> mark_largest(const PlainArray& array, double count, Mon
   const Geometry& geometry = array.residual.geometry();
   const auto cells = static_cast<double>(geometry.cells());
   const double bytes = 2 * sizeof(MarkedEntry) * std::min(cells, 2 * count * thread_count());
-  require(bytes <= installed_memory(),
-          "marking {:.3g} entries needs {:.3g} GB of memory, and the machine has {:.3g} GB", count,
-          bytes / 1e9, installed_memory() / 1e9);
+  require_memory(bytes, fmt::format("marking {:.3g} entries needs", count));
   // The order of the entries is total, so how the threads share them changes nothing.
   std::vector<LargestEntries> parts(thread_count(), {geometry, static_cast<Index>(count)});
   parallel_ranges(geometry.cells(), 1 << 17, [&](Index begin, Index end) {

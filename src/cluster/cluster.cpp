@@ -7,9 +7,9 @@
 #include "cluster/partition.hpp"
 #include "cluster/predict.hpp"
 #include "cluster/sos_methods.hpp"
-#include "core/buffer.hpp"
 #include "core/parallel.hpp"
 #include "core/require.hpp"
+#include "core/require_memory.hpp"
 
 namespace planted {
 namespace {
@@ -48,9 +48,7 @@ ClusterOptions checked(ClusterOptions options, const Rows& table) {
           8 * most_dense_columns, table.width());
   // The least that the search's sums and tiles take.
   const double bytes = 8e3 * static_cast<double>(table.width());
-  require(bytes <= installed_memory(),
-          "{} columns need at least {:.3g} GB of memory, and the machine has {:.3g} GB",
-          table.width(), bytes / 1e9, installed_memory() / 1e9);
+  require_memory(bytes, fmt::format("{} columns need at least", table.width()));
   check_weights(options.weights, table.count());
   if (options.certificate) check_settings(*options.certificate);
   if (options.method == ClusterMethod::automatic) {

@@ -12,6 +12,7 @@
 #include "core/parallel.hpp"
 #include "core/random.hpp"
 #include "core/require.hpp"
+#include "core/require_memory.hpp"
 
 namespace planted {
 namespace {
@@ -63,9 +64,7 @@ SimulateMixtureOptions checked_mixture(SimulateMixtureOptions options) {
                           (options.elongation > 1 ? 2 * options.k * options.d : 0));
   const double bytes = (entries * (options.precision == Precision::float32 ? 4 : 8)) +
                        (4.0 * static_cast<double>(options.n));
-  require(bytes <= installed_memory(),
-          "this needs {:.3g} GB of memory, and the machine has {:.3g} GB", bytes / 1e9,
-          installed_memory() / 1e9);
+  require_memory(bytes, "this needs");
 
   const bool fits_simplex = options.k <= options.d + 1;
   if (options.layout == CenterLayout::automatic) {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "core/require.hpp"
+#include "core/require_memory.hpp"
 
 namespace planted {
 
@@ -14,10 +15,8 @@ double installed_memory() {
 }
 
 std::shared_ptr<void> allocate_pages(std::size_t bytes) {
-  const double installed = installed_memory();
   const auto wanted = static_cast<double>(bytes);
-  require(wanted <= installed, "this needs {:.3g} GB of memory, and the machine has {:.3g} GB",
-          wanted / 1e9, installed / 1e9);
+  require_memory(wanted, "this needs");
   void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   require(pages != MAP_FAILED, "the system refused {:.3g} GB of memory", wanted / 1e9);
   madvise(pages, bytes, MADV_HUGEPAGE);

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "baseline/baseline.hpp"
-#include "core/buffer.hpp"
 #include "core/counting.hpp"
 #include "core/job.hpp"
 #include "core/require.hpp"
+#include "core/require_memory.hpp"
 #include "limits/choose_t.hpp"
 #include "recover/conducted.hpp"
 #include "recover/recovery.hpp"
@@ -69,9 +69,7 @@ void check_tables_fit(const SpikeProblem& problem, Method method) {
   const double copies = problem.symmetric() ? static_cast<double>(factorial(problem.order - 1)) : 1;
   const double bytes = (method == Method::beam ? beam_bytes : sizeof(float)) *
                        problem.volume(problem.sizes) / copies;
-  require(bytes <= installed_memory(),
-          "searching this array needs at least {:.3g} GB of memory, and the machine has {:.3g} GB",
-          bytes / 1e9, installed_memory() / 1e9);
+  require_memory(bytes, "searching this array needs at least");
 }
 
 void run(Tensor data, const std::vector<SpikeProblem>& models, Conductor& conductor,
