@@ -18,6 +18,11 @@
 namespace planted {
 namespace {
 
+/// The indices of a factor that a spike does not share with the one before. A dense mode has none.
+Index fresh_indices(const SpikeProblem& problem, int factor, Index overlap) {
+  return problem.k[factor] == problem.sizes[factor] ? 0 : problem.k[factor] - overlap;
+}
+
 void check_options(const SimulateTensorOptions& options, const SpikeProblem& problem) {
   const double limit = options.precision == Precision::float32 ? 1e37 : 1e280;
   require(options.sigma >= 0 && options.sigma <= limit, "sigma is {}; it must be between 0 and {}",
@@ -35,10 +40,10 @@ void check_options(const SimulateTensorOptions& options, const SpikeProblem& pro
     const Index k = problem.k[factor];
     require(options.overlap >= 0 && options.overlap <= k,
             "overlap is {}; it must be between 0 and k, {}", options.overlap, k);
-    require(
-        k == options.overlap || spikes - 1 <= (problem.sizes[factor] - k) / (k - options.overlap),
-        "{} spikes of size {} with overlap {} do not fit in a mode of {}", spikes, k,
-        options.overlap, problem.sizes[factor]);
+    const Index step = fresh_indices(problem, factor, options.overlap);
+    require(step == 0 || spikes - 1 <= (problem.sizes[factor] - k) / step,
+            "{} spikes of size {} with overlap {} do not fit in a mode of {}", spikes, k,
+            options.overlap, problem.sizes[factor]);
   }
 }
 
@@ -69,7 +74,7 @@ std::vector<Spike> draw_spikes(const SimulateTensorOptions& options, const Spike
   for (const double strength : options.strengths) spikes.push_back({strength, {}});
   for (int factor = 0; factor < problem.factors() && !spikes.empty(); ++factor) {
     const Index k = problem.k[factor];
-    const Index step = k - options.overlap;
+    const Index step = fresh_indices(problem, factor, options.overlap);
     const auto indices =
         random.distinct(k + (step * (std::ssize(spikes) - 1)), problem.sizes[factor]);
     for (Index spike = 0; spike < std::ssize(spikes); ++spike) {

@@ -70,6 +70,16 @@ TEST(Simulate, SignsOverlapAndSymmetryAreAsAsked) {
   }
 }
 
+TEST(Simulate, SpikesShareADenseMode) {
+  const auto spikes =
+      simulate_tensor({.shape = {20, 30}, .k = {4, all_indices}, .strengths = {3, 2}})
+          .truth.components;
+  ASSERT_EQ(spikes.size(), 2);
+  EXPECT_EQ(shared_indices(spikes[0].modes[0], spikes[1].modes[0]), 0);
+  EXPECT_EQ(shared_indices(spikes[0].modes[1], spikes[1].modes[1]), 30);
+  EXPECT_NE(spikes[0].modes[1].weights, spikes[1].modes[1].weights);
+}
+
 TEST(Simulate, TheSeedAloneDecidesTheArray) {
   const auto entries = [](std::uint64_t seed, int threads) {
     return Array::copy_of(simulate_tensor({.shape = {50, 40, 30},
