@@ -12,7 +12,7 @@
 namespace planted {
 namespace {
 
-constexpr Index most_program_points = 600;
+constexpr Index most_pairwise_points = 600;
 constexpr Index least_thinned_size = 20;
 constexpr Index most_program_axes = 32;
 constexpr Index most_whitened_columns = 256;
@@ -78,11 +78,11 @@ std::vector<Index> balanced_sample(const std::vector<std::vector<Index>>& groups
                     &group == &groups.back() ? std::min(quota, smallest) / 2 : quota);
   };
   // A cluster much larger than the sets would fall into several, and draw weight from the others.
-  Index quota = std::clamp(2 * smallest, least_thinned_size, most_program_points);
+  Index quota = std::clamp(2 * smallest, least_thinned_size, most_pairwise_points);
   for (;; --quota) {
     Index total = 0;
     for (const auto& group : groups) total += taken(group, quota);
-    if (total <= most_program_points) break;
+    if (total <= most_pairwise_points) break;
   }
   RandomStream random({seed, Purpose::sample});
   std::vector<Index> rows;
@@ -109,8 +109,8 @@ Index smallest_cluster(std::vector<int>& labels, int k) {
 }  // namespace
 
 SosFrame frame_task(const SosTask& task) {
-  require(task.k <= most_program_points / 4, "k is {}; the pairwise program takes at most {}",
-          task.k, most_program_points / 4);
+  require(task.k <= most_pairwise_points / 4, "k is {}; the pairwise program takes at most {}",
+          task.k, most_pairwise_points / 4);
   std::vector<int> pilot = task.pilot;
   if (std::ranges::max(pilot) < 0) std::ranges::fill(pilot, 0);
   unlabel_strays(whiten_by_pilot(task.points, pilot, task.k), pilot, task.k);

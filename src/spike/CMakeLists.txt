@@ -25,13 +25,13 @@ planted_layer(spike ON tensor SOURCES
   score.cpp
   settings.cpp
   share.cpp
-  shares.cpp
   simulate.cpp
   size_search.cpp
   sizes.cpp
   spectral.cpp
   tail_bounds.cpp
   unmixing.cpp
+  variance_shares.cpp
   walk.cpp
   weights.cpp
   workspace.cpp)

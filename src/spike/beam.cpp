@@ -119,9 +119,9 @@ struct Beam {
 
 /// One thread's place in the beam's family tree. Members are listed by parent, so neighbours share
 /// most of their ancestry, and the walk recomputes only the rest. No member stores a vector.
-class Climber {
+class BeamCursor {
  public:
-  explicit Climber(const Beam& beam)
+  explicit BeamCursor(const Beam& beam)
       : beam_(&beam),
         walk_(*beam.table),
         gains_(padded_vector(std::ranges::max(beam.problem->sizes))),
@@ -216,7 +216,7 @@ class Climber {
 class Grower {
  public:
   Grower(Beam& beam, Monitor& monitor)
-      : beam_(&beam), monitor_(&monitor), climbers_(thread_count()) {}
+      : beam_(&beam), monitor_(&monitor), cursors_(thread_count()) {}
 
   /// Adds a generation. False if the monitor stopped it.
   bool grow() {
@@ -250,15 +250,15 @@ class Grower {
     std::ranges::partial_sort(
         order, last, {}, [&](Index member) { return std::pair(-members[member].score, member); });
     for (const Index member : std::span(order.begin(), last)) {
-      climber().go_to(generation, member);
-      best.push_back(climber().factors());
+      cursor().go_to(generation, member);
+      best.push_back(cursor().factors());
     }
   }
 
  private:
-  Climber& climber() {
-    auto& mine = climbers_[thread_slot()];
-    if (!mine) mine = std::make_unique<Climber>(*beam_);
+  BeamCursor& cursor() {
+    auto& mine = cursors_[thread_slot()];
+    if (!mine) mine = std::make_unique<BeamCursor>(*beam_);
     return *mine;
   }
 
@@ -273,7 +273,7 @@ class Grower {
     const Index capacity = std::min(wanted, std::max<Index>(256, 8 * wanted / tasks));
     std::vector<Shortlist> lists(tasks, Shortlist(capacity, threshold));
     parallel_ranges(count, grain, [&](Index begin, Index end) {
-      Climber& mine = climber();
+      BeamCursor& mine = cursor();
       Shortlist list(capacity, threshold);
       for (Index at = begin; at < end && !stopped_; ++at) {
         if ((at - begin) % 256 == 0 && monitor_->should_stop()) stopped_ = true;
@@ -289,7 +289,7 @@ class Grower {
 
   Beam* beam_;
   Monitor* monitor_;
-  std::vector<std::unique_ptr<Climber>> climbers_;
+  std::vector<std::unique_ptr<BeamCursor>> cursors_;
   double copies_ = 2;
   std::atomic<bool> stopped_ = false;
 };

@@ -16,9 +16,9 @@ namespace planted {
 namespace {
 
 /// Compares the leaders with Gaussian noise. This steers the search, and proves nothing.
-class Judge {
+class BeamJudge {
  public:
-  Judge(const BeamStages& stages, const SpikeProblem& problem, double sigma)
+  BeamJudge(const BeamStages& stages, const SpikeProblem& problem, double sigma)
       : stages_(&stages),
         problem_(&problem),
         sigma_(std::max(sigma, std::numeric_limits<double>::min())) {}
@@ -89,7 +89,7 @@ Spike best_diagonal_entry(const Residual& residual, const SpikeProblem& problem)
 Spike search_table(const Table& table, const Residual& residual, const SpikeProblem& problem,
                    const BeamSettings& settings, Monitor& monitor) {
   BeamStages stages(table, problem, settings.seed, monitor);
-  const Judge judge(stages, problem, settings.sigma);
+  const BeamJudge judge(stages, problem, settings.sigma);
   const std::vector<double> works = stage_works(problem, settings.effort);
   monitor.begin_stage("beam search", std::log(std::reduce(works.begin(), works.end())));
   double before = std::numeric_limits<double>::lowest();

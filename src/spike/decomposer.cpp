@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "core/require.hpp"
-#include "spike/shares.hpp"
 #include "spike/unmixing.hpp"
+#include "spike/variance_shares.hpp"
 
 namespace planted {
 namespace {

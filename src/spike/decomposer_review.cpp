@@ -5,8 +5,8 @@
 #include "core/random.hpp"
 #include "spike/decomposer.hpp"
 #include "spike/settings.hpp"
-#include "spike/shares.hpp"
 #include "spike/tail_bounds.hpp"
+#include "spike/variance_shares.hpp"
 
 namespace planted {
 

@@ -12,9 +12,9 @@ namespace planted {
 namespace {
 
 /// Admits the `count` highest of some values when they are shown to it again, earliest ties first.
-class Cut {
+class TopQuota {
  public:
-  Cut(std::vector<float> values, Index count) : ties_left_(count) {
+  TopQuota(std::vector<float> values, Index count) : ties_left_(count) {
     if (std::ssize(values) <= count) return;
     const auto last = values.begin() + count - 1;
     std::ranges::nth_element(values, last, std::greater());
@@ -60,10 +60,10 @@ void Shortlist::trim() {
   std::vector<float> values(candidates_.size());
   std::ranges::transform(candidates_, values.begin(),
                          [](const Candidate& entry) { return entry.member.score; });
-  Cut cut(std::move(values), capacity_);
+  TopQuota quota(std::move(values), capacity_);
   std::erase_if(candidates_,
-                [&](const Candidate& entry) { return !cut.admits(entry.member.score); });
-  threshold_ = std::nextafter(cut.value(), std::numeric_limits<float>::max());
+                [&](const Candidate& entry) { return !quota.admits(entry.member.score); });
+  threshold_ = std::nextafter(quota.value(), std::numeric_limits<float>::max());
 }
 
 float value_reached_by(std::span<const Shortlist> lists, Index count) {
@@ -71,7 +71,7 @@ float value_reached_by(std::span<const Shortlist> lists, Index count) {
   for (const Shortlist& list : lists) {
     for (const Candidate& candidate : list.candidates()) values.push_back(candidate.member.score);
   }
-  return Cut(std::move(values), count).value();
+  return TopQuota(std::move(values), count).value();
 }
 
 Selection select_members(std::span<const Shortlist> lists, Index width) {
@@ -103,11 +103,11 @@ Selection select_members(std::span<const Shortlist> lists, Index width) {
   if (total == 0) return selection;
   selection.copies = static_cast<double>(total) / static_cast<double>(values.size());
   selection.members.reserve(std::min(width, std::ssize(values)));
-  Cut cut(std::move(values), width);
+  TopQuota quota(std::move(values), width);
   place = 0;
   for (const Shortlist& list : lists) {
     for (const Candidate& candidate : list.candidates()) {
-      if (distinct[++place] != 0 && cut.admits(candidate.member.score)) {
+      if (distinct[++place] != 0 && quota.admits(candidate.member.score)) {
         selection.members.push_back(candidate.member);
       }
     }

@@ -223,7 +223,7 @@ Spike find_any_size(const Residual& residual, std::span<const SpikeProblem> mode
 
 double log_bound_of(const Gradient& gradient, const SpikeProblem& model, const Spike& spike,
                     double sigma) {
-  constexpr double largest_value = 1e100;
+  constexpr double most_deviations = 1e100;
   std::vector<Factor> flat = spike.modes;
   for (Factor& factor : flat) {
     keep_signs(factor.weights);
@@ -231,7 +231,7 @@ double log_bound_of(const Gradient& gradient, const SpikeProblem& model, const S
   }
   const SpikeProblem sized = model.sized_like(spike.modes);
   const auto standard = [&](double value) {
-    return std::min(model.merit(value) / sigma, largest_value);
+    return std::min(model.merit(value) / sigma, most_deviations);
   };
   return log_size_price(sized) +
          log_search_bound(sized, standard(value_at(gradient, flat)), standard(spike.strength));

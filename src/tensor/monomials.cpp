@@ -12,7 +12,7 @@
 namespace planted {
 namespace {
 
-struct Range {
+struct IndexRange {
   Index begin;
   Index end;
 
@@ -27,8 +27,8 @@ struct Range {
 template <class Entry>
 class BlockMerger {
  public:
-  BlockMerger(const Multisets& multisets, int order, Index side, Entry* rows, Range next,
-              Range last)
+  BlockMerger(const Multisets& multisets, int order, Index side, Entry* rows, IndexRange next,
+              IndexRange last)
       : multisets_(&multisets), order_(order), side_(side), rows_(rows), next_(next), last_(last) {}
 
   [[nodiscard]] double run(Monitor& monitor) {
@@ -80,7 +80,7 @@ class BlockMerger {
 
   /// Calls copy(cells, staged, count) on each line of the stage.
   template <class Copy>
-  void exchange(Cell head, Range smallest, Index first_next, Copy copy) {
+  void exchange(Cell head, IndexRange smallest, Index first_next, Copy copy) {
     for (Index next = first_next; next < next_.end; ++next) {
       head[order_ - 2] = next;
       Entry* cells = row_without(head, 0) + smallest.begin;
@@ -92,7 +92,7 @@ class BlockMerger {
     }
   }
 
-  void merge_smallest(Cell head, Range smallest) {
+  void merge_smallest(Cell head, IndexRange smallest) {
     head[0] = smallest.begin;
     const Index first_next = std::max(next_.begin, head[order_ - 3]);
     exchange(head, smallest, first_next,
@@ -166,8 +166,8 @@ class BlockMerger {
   int order_;
   Index side_;
   Entry* rows_;
-  Range next_;
-  Range last_;
+  IndexRange next_;
+  IndexRange last_;
   std::vector<Entry> stage_;
   Sum largest_ = 0;
 };
@@ -180,7 +180,7 @@ double merge_monomials(const Multisets& multisets, int order, Index side, Entry*
   const Index block = std::clamp<Index>(side / 4, 4, order == 2 ? 128 : 40);
   const Index blocks = divide_up(side, block);
   const auto range = [&](Index number) {
-    return Range{number * block, std::min(side, (number + 1) * block)};
+    return IndexRange{number * block, std::min(side, (number + 1) * block)};
   };
   std::vector<double> largest(blocks * blocks);
   parallel_for(blocks * blocks, [&](Index task) {

@@ -1,4 +1,4 @@
-#include "spike/shares.hpp"
+#include "spike/variance_shares.hpp"
 
 #include <algorithm>
 #include <cmath>
