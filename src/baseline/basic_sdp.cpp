@@ -6,7 +6,7 @@
 #include "baseline/leading_vectors.hpp"
 #include "baseline/methods.hpp"
 #include "sdp/sparse_relaxation.hpp"
-#include "spike/power.hpp"
+#include "spike/largest_entries.hpp"
 
 namespace planted {
 namespace {

@@ -9,7 +9,7 @@
 #include "baseline/methods.hpp"
 #include "core/counting.hpp"
 #include "core/parallel.hpp"
-#include "spike/power.hpp"
+#include "spike/largest_entries.hpp"
 #include "tensor/general_table.hpp"
 #include "tensor/symmetric_table.hpp"
 

@@ -6,7 +6,7 @@
 #include "baseline/methods.hpp"
 #include "core/parallel.hpp"
 #include "core/require_memory.hpp"
-#include "spike/power.hpp"
+#include "spike/largest_entries.hpp"
 
 namespace planted {
 namespace {

@@ -7,6 +7,7 @@
 #include "core/parallel.hpp"
 #include "core/rows.hpp"
 #include "spike/beam_stages.hpp"
+#include "spike/largest_entries.hpp"
 #include "tensor/symmetric_table.hpp"
 
 namespace planted {

@@ -15,6 +15,7 @@ planted_layer(spike ON tensor SOURCES
   exact_symmetric.cpp
   frontier.cpp
   gain_kernels.cpp
+  largest_entries.cpp
   overlap.cpp
   piece_pool.cpp
   power.cpp

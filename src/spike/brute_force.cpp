@@ -9,6 +9,7 @@
 #include "spike/beam_method.hpp"
 #include "spike/disjoint_search.hpp"
 #include "spike/exact_search.hpp"
+#include "spike/largest_entries.hpp"
 #include "spike/weights.hpp"
 
 namespace planted {

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "spike/exact_search.hpp"
-#include "spike/power.hpp"
+#include "spike/largest_entries.hpp"
 #include "spike/share.hpp"
 #include "spike/walk.hpp"
 #include "tensor/general_table.hpp"

@@ -45,13 +45,4 @@ Spike climb(const Gradient& gradient, const SpikeProblem& problem, std::vector<F
 /// <Y, u_1 (x) ... (x) u_p>.
 double value_at(const Gradient& gradient, std::span<const Factor> factors);
 
-/// The `count` entries of largest magnitude; the lowest indices on a tie.
-Factor largest_entries(std::span<const double> entries, Index count);
-/// The same for entries that stand at the given ascending indices.
-Factor largest_entries(std::span<const double> entries, std::span<const Index> indices,
-                       Index count);
-
-/// For a non-negative factor, the highest entries instead.
-Factor best_entries(std::span<const double> entries, Index count, bool nonnegative);
-
 }  // namespace planted

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "spike/largest_entries.hpp"
 #include "spike/sizes.hpp"
 
 namespace planted {

@@ -1,7 +1,7 @@
 #include "spike/spectral.hpp"
 
 #include "core/eigenvector.hpp"
-#include "spike/power.hpp"
+#include "spike/largest_entries.hpp"
 
 namespace planted {
 
