@@ -68,9 +68,6 @@ SosRounding solve_literal(const Matrix& squares, Index size, const SosTask& task
 }  // namespace
 
 void check_literal_size(Index points, int moment) {
-  require(moment == 2 || moment == 4,
-          "the moment is {}; the literal program takes 2 or 4, and --method sos also 6 or 8",
-          moment);
   const Index most = moment == 2 ? 24 : 12;
   require(points <= most,
           "the literal program for {} points at moment {} needs a matrix of side {:.6g}; it takes "

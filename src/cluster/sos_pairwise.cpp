@@ -1,13 +1,10 @@
 #include "cluster/sos_frame.hpp"
 #include "cluster/sos_rounding.hpp"
 #include "cluster/tensor_limit.hpp"
-#include "core/require.hpp"
 
 namespace planted {
 
 SosRounding round_pairwise(const SosTask& task, Monitor& monitor) {
-  require(task.moment >= 2 && task.moment <= 8 && task.moment % 2 == 0,
-          "the moment is {}; it must be 2, 4, 6 or 8", task.moment);
   check_sos_task(task);
   const SosFrame frame = frame_task(task);
   const Index count = frame.reduced.rows();

@@ -9,6 +9,7 @@
 #include "cluster/literal_program.hpp"
 #include "core/parallel.hpp"
 #include "core/random.hpp"
+#include "planted/cluster.hpp"
 #include "planted/error.hpp"
 
 namespace planted {
@@ -196,8 +197,11 @@ TEST(SosMethods, SayWhenTheyWereStopped) {
 
 TEST(SosMethods, RefuseWhatTheyCannotSolve) {
   Monitor monitor({});
-  EXPECT_THROW(round_pairwise(sos_triangle({5, 5}, 6, 3), monitor), InputError);
-  EXPECT_THROW(check_literal_size(10, 6), InputError);
+  const std::vector<double> cells{0, 1, 5, 6};
+  const TensorView points{cells.data(), {4, 1}};
+  EXPECT_THROW((void)cluster(points, {.method = ClusterMethod::sos, .moment = 3}), InputError);
+  EXPECT_THROW((void)cluster(points, {.method = ClusterMethod::sos_literal, .moment = 6}),
+               InputError);
   EXPECT_THAT([] { check_literal_size(100, 2); },
               ::testing::ThrowsMessage<InputError>(::testing::AllOf(
                   ::testing::HasSubstr("4950"), ::testing::HasSubstr("--method sos"))));
