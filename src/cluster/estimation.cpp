@@ -1,6 +1,5 @@
 #include "cluster/estimation.hpp"
 
-#include <array>
 #include <bit>
 #include <numbers>
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 
 #include "cluster/sos_rounding.hpp"
 #include "core/random.hpp"

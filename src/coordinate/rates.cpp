@@ -1,7 +1,6 @@
 #include "coordinate/rates.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace planted {
 namespace {

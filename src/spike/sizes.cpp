@@ -5,7 +5,6 @@
 #include <functional>
 #include <limits>
 #include <numbers>
-#include <numeric>
 #include <vector>
 
 #include "spike/tail_bounds.hpp"

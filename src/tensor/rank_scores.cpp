@@ -7,7 +7,6 @@
 
 #include "core/distributions.hpp"
 #include "core/parallel.hpp"
-#include "tensor/fibres.hpp"
 #include "tensor/strips.hpp"
 
 namespace planted {

@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "core/buffer.hpp"
-#include "core/counting.hpp"
 #include "core/parallel.hpp"
 #include "core/require.hpp"
 #include "tensor/contraction.hpp"
