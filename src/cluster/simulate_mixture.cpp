@@ -2,15 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "core/buffer.hpp"
 #include "core/counting.hpp"
 #include "core/dense.hpp"
+#include "core/job.hpp"
 #include "core/monitor.hpp"
 #include "core/parallel.hpp"
 #include "core/random.hpp"
 #include "core/require.hpp"
+#include "core/require_memory.hpp"
 
 namespace planted {
 namespace {
@@ -62,9 +63,7 @@ SimulateMixtureOptions checked_mixture(SimulateMixtureOptions options) {
                           (options.elongation > 1 ? 2 * options.k * options.d : 0));
   const double bytes = (entries * (options.precision == Precision::float32 ? 4 : 8)) +
                        (4.0 * static_cast<double>(options.n));
-  require(bytes <= installed_memory(),
-          "this needs {:.3g} GB of memory, and the machine has {:.3g} GB", bytes / 1e9,
-          installed_memory() / 1e9);
+  require_memory(bytes, "this needs");
 
   const bool fits_simplex = options.k <= options.d + 1;
   if (options.layout == CenterLayout::automatic) {
@@ -273,19 +272,16 @@ SimulatedMixture simulate_mixture(const SimulateMixtureOptions& options) {
   result.sizes = simulated_sizes(options.n - result.outliers, options.k, options.size_ratio);
   const SerialBlas serial;
   monitor.begin_stage("simulating", std::log(options.n));
-  with_threads(options.control.threads, [&] {
-    try {
-      const MixtureSampler sampler(result.settings, monitor);
-      for (Index cluster = 0; cluster < options.k; ++cluster)
-        result.centers.push_back(sampler.center(cluster));
-      result.labels = shuffled_labels(result, monitor);
-      result.points = options.precision == Precision::float32
-                          ? sampler.draw<float>(result.labels, monitor)
-                          : sampler.draw<double>(result.labels, monitor);
-    } catch (const Cancelled&) {
-      result.status = monitor.status();
-    }
+  const bool finished = run_cancellable(options.control.threads, [&] {
+    const MixtureSampler sampler(result.settings, monitor);
+    for (Index cluster = 0; cluster < options.k; ++cluster)
+      result.centers.push_back(sampler.center(cluster));
+    result.labels = shuffled_labels(result, monitor);
+    result.points = options.precision == Precision::float32
+                        ? sampler.draw<float>(result.labels, monitor)
+                        : sampler.draw<double>(result.labels, monitor);
   });
+  if (!finished) result.status = monitor.status();
   result.seconds = monitor.seconds();
   return result;
 }

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "baseline/baseline.hpp"
-#include "core/buffer.hpp"
 #include "core/counting.hpp"
-#include "core/monitor.hpp"
-#include "core/parallel.hpp"
+#include "core/job.hpp"
 #include "core/require.hpp"
+#include "core/require_memory.hpp"
 #include "limits/choose_t.hpp"
 #include "recover/conducted.hpp"
+#include "recover/recovery.hpp"
 #include "spike/brute_force.hpp"
 #include "spike/pursuit.hpp"
 #include "spike/settings.hpp"
@@ -69,9 +69,7 @@ void check_tables_fit(const SpikeProblem& problem, Method method) {
   const double copies = problem.symmetric() ? static_cast<double>(factorial(problem.order - 1)) : 1;
   const double bytes = (method == Method::beam ? beam_bytes : sizeof(float)) *
                        problem.volume(problem.sizes) / copies;
-  require(bytes <= installed_memory(),
-          "searching this array needs at least {:.3g} GB of memory, and the machine has {:.3g} GB",
-          bytes / 1e9, installed_memory() / 1e9);
+  require_memory(bytes, "searching this array needs at least");
 }
 
 void run(Tensor data, const std::vector<SpikeProblem>& models, Conductor& conductor,
@@ -96,6 +94,19 @@ void run(Tensor data, const std::vector<SpikeProblem>& models, Conductor& conduc
 
 }  // namespace
 
+RecoverResult run_recovery(const Shape& shape, const RecoverOptions& options,
+                           const std::function<void(Monitor&, RecoverResult&)>& job) {
+  Monitor monitor(options.control);
+  RecoverResult result{.components = {}, .shape = shape, .settings = options};
+  settle_common(shape, result.settings);
+  if (!run_cancellable(options.control.threads, [&] { job(monitor, result); })) {
+    result.ending = Ending::stopped;
+  }
+  result.status = monitor.status();
+  result.seconds = monitor.seconds();
+  return result;
+}
+
 RecoverResult recover(const TensorView& tensor, const RecoverOptions& options) {
   Conductor alone;
   return recover(tensor, options, alone);
@@ -103,25 +114,15 @@ RecoverResult recover(const TensorView& tensor, const RecoverOptions& options) {
 
 RecoverResult recover(const TensorView& tensor, const RecoverOptions& options,
                       Conductor& conductor) {
-  Monitor monitor(options.control);
-  RecoverResult result{.components = {}, .shape = tensor.shape, .settings = options};
   check_shape(tensor.shape);
-  settle_common(tensor.shape, result.settings);
-  const std::vector<SpikeProblem> models = models_for(tensor.shape, result.settings);
-  settle_sizes(models[0], result.settings);
-  check_tables_fit(models[0], options.method);
-  result.settings.model = models.back().model();
-  result.model_chosen = models.size() > 1;
-  with_threads(options.control.threads, [&] {
-    try {
-      run({tensor, nullptr}, models, conductor, monitor, result);
-    } catch (const Cancelled&) {
-      result.ending = Ending::stopped;
-    }
+  return run_recovery(tensor.shape, options, [&](Monitor& monitor, RecoverResult& result) {
+    const std::vector<SpikeProblem> models = models_for(tensor.shape, result.settings);
+    settle_sizes(models[0], result.settings);
+    check_tables_fit(models[0], options.method);
+    result.settings.model = models.back().model();
+    result.model_chosen = models.size() > 1;
+    run({tensor, nullptr}, models, conductor, monitor, result);
   });
-  result.status = monitor.status();
-  result.seconds = monitor.seconds();
-  return result;
 }
 
 }  // namespace planted

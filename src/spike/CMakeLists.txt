@@ -15,6 +15,7 @@ planted_layer(spike ON tensor SOURCES
   exact_symmetric.cpp
   frontier.cpp
   gain_kernels.cpp
+  largest_entries.cpp
   overlap.cpp
   piece_pool.cpp
   power.cpp
@@ -25,13 +26,13 @@ planted_layer(spike ON tensor SOURCES
   score.cpp
   settings.cpp
   share.cpp
-  shares.cpp
   simulate.cpp
   size_search.cpp
   sizes.cpp
   spectral.cpp
   tail_bounds.cpp
   unmixing.cpp
+  variance_shares.cpp
   walk.cpp
   weights.cpp
   workspace.cpp)
