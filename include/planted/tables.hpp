@@ -61,6 +61,7 @@ struct LabelList {
 
 /// The same for a vector of whole numbers in memory.
 [[nodiscard]] LabelList number_labels(const TensorView& numbers);
+[[nodiscard]] LabelList number_labels(std::span<const int> numbers);
 
 /// Whether the name is that of a format whose columns have no names, such as .npy or .mtx.gz.
 [[nodiscard]] bool has_array_extension(const std::filesystem::path& path);

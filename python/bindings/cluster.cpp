@@ -1,8 +1,6 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include <numeric>
-
 #include "arrays.hpp"
 #include "bindings.hpp"
 #include "report.hpp"
@@ -77,27 +75,9 @@ nb::dict run_cluster(nb::handle values, nb::handle row_weights, nb::dict argumen
   return parts;
 }
 
-/// How many clusters there are if the labels run from 0 with none unused, and otherwise 0.
-Index count_if_numbered(std::span<const int> labels) {
-  std::array<bool, most_clusters + 1> used{};
-  for (const int label : labels) {
-    if (label < -1 || label >= most_clusters) return 0;
-    used[label + 1] = true;
-  }
-  const auto clusters = std::span(used).subspan(1);
-  return std::ranges::is_sorted(clusters, std::greater()) ? std::ranges::count(clusters, true) : 0;
-}
-
-/// Labels as the library takes them, and the number that each was given as.
-std::pair<nb::object, std::vector<Index>> numbered(nb::handle labels) {
-  ArrayOf<int> given;
-  std::vector<Index> numbers(nb::try_cast(labels, given, false) ? count_if_numbered(span_of(given))
-                                                                : 0);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  if (!numbers.empty()) return {nb::borrow(labels), numbers};
-  LabelList list = number_labels(tensor_of(labels).view);
-  for (const std::string& name : list.names) numbers.push_back(std::stoll(name));
-  return {array_of(list.labels), numbers};
+LabelList numbered(nb::handle labels) {
+  if (ArrayOf<int> given; nb::try_cast(labels, given, false)) return number_labels(span_of(given));
+  return number_labels(tensor_of(labels).view);
 }
 
 nb::dict run_certify(nb::handle values, nb::handle given_labels, nb::dict arguments) {
@@ -105,13 +85,12 @@ nb::dict run_certify(nb::handle values, nb::handle given_labels, nb::dict argume
   CertifyOptions options;
   read_certificate_settings(keywords, options.certificate);
   const Table table(values);
-  const auto [labels, numbers] = numbered(given_labels);
-  const std::span<const int> by_row = span_of(nb::cast<ArrayOf<int>>(labels));
+  LabelList list = numbered(given_labels);
   Job job(keywords, options.control);
-  const auto result = shared(job.run([&] { return certify(table.view(), by_row, options); }));
+  const auto result = shared(job.run([&] { return certify(table.view(), list.labels, options); }));
   const nb::dict parts = certified_answer(result, {}, job);
-  parts["labels"] = labels;
-  parts["numbers"] = numbers;
+  parts["labels"] = array_of(list.labels);
+  parts["numbers"] = list.names;
   return parts;
 }
 

@@ -145,7 +145,7 @@ def certify(
     data = as_table(points, threads)
     numbers = by_row(numbers, row_keys(labels), data.labelling.keys(0))
     parts = run(_core.certify, data.values, numbers, locals())
-    clusters = [names[number] if names else number for number in parts.pop("numbers")]
+    clusters = [names[number] if names else number for number in map(int, parts.pop("numbers"))]
     return CertifyResult(parts, data.labelling._replace(clusters=clusters))
 
 

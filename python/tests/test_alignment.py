@@ -45,6 +45,14 @@ def test_labels_go_by_their_index_and_are_no_coordinate(frame):
         planted.certify(points, kinds.rename({0: 999}))
 
 
+def test_a_result_keeps_its_own_labels():
+    points, truth = planted.simulate_mixture(90, 2, 3, 15)
+    given = truth.labels.astype("int32")
+    result = planted.certify(points, given)
+    given[:] = 0
+    assert result.labels.tolist() == truth.labels.tolist()
+
+
 def test_weights_go_by_their_index(frame):
     points, weights = frame[[0, 1]], frame[0].rank().rename("weight")
     expected = planted.cluster(points.to_numpy(), 2, weights=weights.to_numpy()).centers

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <unordered_map>
@@ -13,20 +14,24 @@ namespace {
 /// Numbers the different labels: numbers by value, and then words in the order of their bytes.
 class LabelCoder {
  public:
+  LabelCoder() = default;
+  explicit LabelCoder(std::span<const int> numbers) : labels_(numbers.begin(), numbers.end()) {
+    for (int& label : labels_) label = code_of_number(label);
+  }
+
   void reserve(Index count) { labels_.reserve(count); }
 
   /// The place is the line or row that a complaint names.
   void add(double number, std::string_view unit, Index place) {
-    const int small = number >= 0 && number < small_count ? static_cast<int>(number) : 0;
-    if (small != number) return look_up(number, unit, place);
-    if (small_codes_[small] >= 0) return labels_.push_back(small_codes_[small]);
-    look_up(number, unit, place);
-    small_codes_[small] = labels_.back();
+    if (std::isnan(number)) number = -1;
+    if (std::abs(number) >= 0x1p53 || static_cast<Index>(number) != number)
+      reject("{} {}: the label {} is not a whole number below 2^53", unit, place, number);
+    labels_.push_back(code_of_number(static_cast<Index>(number)));
   }
 
   void add(std::string_view cell, Index line) {
     if (const auto number = parse_cell(cell)) return add(*number, "line", line);
-    add_key(std::string(trimmed(cell)));
+    labels_.push_back(code_of_key(std::string(trimmed(cell))));
   }
 
   /// Puts a word before all the others, if it is one of them.
@@ -36,13 +41,20 @@ class LabelCoder {
   }
 
   LabelList finish() {
+    std::map<Key, int> ordered(codes_.begin(), codes_.end());
+    for (int code = 0; code < own_codes; ++code) {
+      if (used_[code + 1]) ordered.emplace(code, code);
+    }
     LabelList list{std::move(labels_), {}};
-    std::vector<int> ranks(codes_.size());
-    for (const auto& [key, code] : std::map<Key, int>(codes_.begin(), codes_.end())) {
+    std::vector<int> ranks(own_codes + codes_.size());
+    bool in_order = true;
+    for (const auto& [key, code] : ordered) {
       ranks[code] = static_cast<int>(list.names.size());
+      in_order = in_order && ranks[code] == code;
       list.names.push_back(
           valid_utf8(std::visit([](const auto& name) { return fmt::to_string(name); }, key)));
     }
+    if (in_order) return list;
     for (int& label : list.labels) label = label < 0 ? -1 : ranks[label];
     return list;
   }
@@ -50,22 +62,21 @@ class LabelCoder {
  private:
   using Key = std::variant<Index, std::string>;
 
-  static constexpr int small_count = 1024;
+  /// A number from -1 to below this is its own code, which spares the usual labels a hash.
+  static constexpr int own_codes = 1024;
 
-  void look_up(double number, std::string_view unit, Index place) {
-    if (std::isnan(number) || number == -1) return labels_.push_back(-1);
-    require(number == std::floor(number) && std::abs(number) < 0x1p53,
-            "{} {}: the label {} is not a whole number below 2^53", unit, place, number);
-    add_key(static_cast<Index>(number));
+  int code_of_number(Index number) {
+    if (number < -1 || number >= own_codes) return code_of_key(number);
+    used_[number + 1] = true;
+    return static_cast<int>(number);
   }
 
-  void add_key(Key key) {
-    labels_.push_back(codes_.try_emplace(std::move(key), codes_.size()).first->second);
+  int code_of_key(Key key) {
+    return codes_.try_emplace(std::move(key), own_codes + codes_.size()).first->second;
   }
 
+  std::array<bool, own_codes + 1> used_{};
   std::unordered_map<Key, int> codes_;
-  std::vector<int> small_codes_ =
-      std::vector(small_count, -1);  ///< Spares the usual labels a hash.
   std::vector<int> labels_;
 };
 
@@ -130,6 +141,8 @@ LabelList labels_of(const InputSource& source, const std::optional<std::string>&
 LabelList number_labels(const TensorView& numbers) {
   return array_labels(as_matrix({Tensor{numbers, {}}}), {});
 }
+
+LabelList number_labels(std::span<const int> numbers) { return LabelCoder(numbers).finish(); }
 
 LabelList read_labels(const std::filesystem::path& path, const std::optional<std::string>& column,
                       const TableOptions& options) {

@@ -217,6 +217,14 @@ TEST(Labels, AreNumberedInOrderWhateverTheirForm) {
   EXPECT_THAT(rejection([] { (void)labels_from("1\n2.5\n"); }), HasSubstr("line 2: the label 2.5"));
 }
 
+TEST(Labels, InMemoryAreNumberedByValue) {
+  const LabelList list = number_labels(std::vector{1024, -1, 0, -7, 1023, 1024});
+  EXPECT_THAT(list.labels, ElementsAre(3, -1, 1, 0, 2, 3));
+  EXPECT_THAT(list.names, ElementsAre("-7", "0", "1023", "1024"));
+  EXPECT_THAT(number_labels(std::vector{1, -1, 0}).labels, ElementsAre(1, -1, 0));
+  EXPECT_THAT(number_labels(std::vector{2, -1, 0}).labels, ElementsAre(1, -1, 0));
+}
+
 TEST(Labels, AreWrittenWithNamesThatStayText) {
   const Scratch scratch;
   const std::vector labels{1, -1, 0};
