@@ -70,6 +70,11 @@ std::optional<double> parse_cell(std::string_view cell) {
   return value ? value : parse_cell(cell, {',', true});
 }
 
+bool holds_number(std::string_view cell) {
+  const auto value = parse_cell(cell);
+  return value && !std::isnan(*value);
+}
+
 bool resembles_number(std::string_view cell) {
   std::string bare;
   if (cell.ends_with('-')) cell.remove_suffix(1);
@@ -78,8 +83,7 @@ bool resembles_number(std::string_view cell) {
     bare += cell.front();
     cell.remove_prefix(1);
   }
-  const auto value = parse_cell(bare);
-  return value && !std::isnan(*value);
+  return holds_number(bare);
 }
 
 bool only_digits(std::string_view cell) { return !take_digits(cell).empty() && cell.empty(); }
@@ -93,6 +97,10 @@ std::string lower_case(std::string_view cell) {
   std::string lower(cell);
   std::ranges::transform(lower, lower.begin(), lower_letter);
   return lower;
+}
+
+std::string_view first_line(std::string_view text) {
+  return text.substr(0, text.find_first_of("\r\n"));
 }
 
 bool is_one_of(std::string_view cell, std::initializer_list<std::string_view> words) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-// What one cell of a table holds.
+// The lines of a text, and what one cell of a table holds.
 namespace planted {
 
 struct NumberStyle {
@@ -19,12 +19,19 @@ std::optional<double> parse_cell(std::string_view cell, NumberStyle style);
 /// In whichever style makes it a number.
 std::optional<double> parse_cell(std::string_view cell);
 
+/// Neither a word nor a missing cell.
+bool holds_number(std::string_view cell);
+
 /// Whether it is a number but for such things as a currency, a percent sign or brackets.
 bool resembles_number(std::string_view cell);
 
 bool only_digits(std::string_view cell);
 std::string_view trimmed(std::string_view cell);
 std::string lower_case(std::string_view cell);
+
+constexpr bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; }
+/// Without its end.
+std::string_view first_line(std::string_view text);
 
 /// Whatever its letter case.
 bool is_one_of(std::string_view cell, std::initializer_list<std::string_view> words);

@@ -44,7 +44,7 @@ char edge_delimiter(std::string_view text) {
   int lines = 0;
   text = text.substr(0, 1U << 20U);
   while (!text.empty() && lines < 1000) {
-    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    const std::string_view line = first_line(text);
     text.remove_prefix(std::min(text.size(), line.size() + 1));
     if (trimmed(line).empty() || is_comment(line)) continue;
     ++lines;
@@ -68,8 +68,8 @@ bool names_nodes(const TextRecord& row) {
 
 /// As numpy.savetxt writes one. Every word must be a column's, or it is only a comment.
 std::optional<TextRecord> commented_header(const TextRecord& comment, char delimiter) {
-  const std::string_view line = comment.onwards.substr(0, comment.onwards.find_first_of("\r\n"));
-  RecordReader reader(trimmed(trimmed(line).substr(1)), delimiter, comment.line);
+  const std::string_view line = trimmed(first_line(comment.onwards));
+  RecordReader reader(trimmed(line.substr(1)), delimiter, comment.line);
   const TextRecord* row = reader.next();
   if (row == nullptr || row->filled() < 2) return {};
   for (Index cell = 0; cell < row->filled(); ++cell) {

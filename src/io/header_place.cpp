@@ -228,11 +228,6 @@ HeaderPlace header_above_words(const TableHead& head) {
 
 }  // namespace
 
-bool holds_number(std::string_view cell) {
-  const auto value = parse_cell(cell);
-  return value && !std::isnan(*value);
-}
-
 // NumPy writes a header as a comment.
 std::vector<std::string> header_cells(const TableHead& head, const TextRecord& row) {
   std::vector<std::string> cells(row.size());

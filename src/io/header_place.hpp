@@ -21,7 +21,4 @@ std::vector<std::string> header_cells(const TableHead& head, const TextRecord& r
 /// The width without the empty columns that trailing separators make.
 Index filled_width(const TableHead& head, Index first_row);
 
-/// Neither a word nor a missing cell.
-bool holds_number(std::string_view cell);
-
 }  // namespace planted

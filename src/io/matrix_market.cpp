@@ -72,7 +72,7 @@ bool is_matrix_market(std::string_view text) {
 }
 
 RecoverInput parse_matrix_market(const MappedFile& file) {
-  const MarketBanner banner = parse_banner(file.bytes.substr(0, file.bytes.find_first_of("\r\n")));
+  const MarketBanner banner = parse_banner(first_line(file.bytes));
   NumberLines lines(file.bytes, file.bytes);
   const auto sizes = lines.next();
   const std::size_t wanted = banner.dense ? 2 : 3;

@@ -14,10 +14,7 @@
 namespace planted {
 namespace {
 
-bool ends_number_line(char letter) { return letter == '\n' || letter == '\r'; }
-bool parts_numbers(char letter) {
-  return letter == ' ' || letter == '\t' || ends_number_line(letter);
-}
+bool parts_numbers(char letter) { return letter == ' ' || letter == '\t' || is_line_end(letter); }
 
 CoordinateTensor parse_some_entries(NumberLines lines, std::size_t order, bool has_values) {
   CoordinateTensor part;
@@ -38,9 +35,9 @@ CoordinateTensor parse_some_entries(NumberLines lines, std::size_t order, bool h
 std::span<const double> NumberLines::next() {
   numbers_.clear();
   while (at_ < end_) {
-    if (ends_number_line(*at_) && !numbers_.empty()) break;
+    if (is_line_end(*at_) && !numbers_.empty()) break;
     if (*at_ == '#' || *at_ == '%') {
-      at_ = std::find_if(at_, end_, ends_number_line);
+      at_ = std::find_if(at_, end_, is_line_end);
     } else if (parts_numbers(*at_)) {
       ++at_;
     } else {

@@ -9,8 +9,6 @@
 namespace planted {
 namespace {
 
-bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; }
-
 const char* after_blanks(const char* at, const char* end) {
   while (at < end && (*at == ' ' || *at == '\t')) ++at;
   return at;

@@ -76,8 +76,7 @@ DelimiterMerit merit_of(const TableHead& head) {
 
 /// Spaces also occur inside names, as in the labels "group 1", and between thousands.
 bool spaces_may_separate(const TableHead& head, TableContent content) {
-  const std::string_view onwards = head.rows.back().onwards;
-  const std::string_view line = trimmed(onwards.substr(0, onwards.find_first_of("\r\n")));
+  const std::string_view line = trimmed(first_line(head.rows.back().onwards));
   if (line.find('\t') != std::string_view::npos) return false;
   return content == TableContent::numbers || line.starts_with('"') ||
          only_digits(line.substr(0, 1));
