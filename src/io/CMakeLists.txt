@@ -5,6 +5,7 @@ planted_layer(io ON cluster coordinate spike SOURCES
   coordinate_files.cpp
   detect_documents.cpp
   documents.cpp
+  edge_header.cpp
   edge_list.cpp
   entries.cpp
   file_access.cpp

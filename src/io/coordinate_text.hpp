@@ -15,8 +15,6 @@ RecoverInput coordinates_of_rows(const Tensor& rows);
 bool is_matrix_market(std::string_view text);
 RecoverInput parse_matrix_market(const MappedFile& file);
 
-/// Whether its header names columns of nodes, and none of values.
-bool has_edge_header(std::string_view text, std::optional<char> delimiter);
 /// Unless the user has `vouched` that these are edges, a text that looks like a table is refused.
 RecoverInput parse_edge_list(std::string_view text, std::optional<char> delimiter, bool vouched);
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "io/coordinate_text.hpp"
+#include "io/edge_header.hpp"
 #include "io/long_table.hpp"
 #include "io/source.hpp"
 #include "tensor/geometry.hpp"
