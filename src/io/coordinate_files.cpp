@@ -4,16 +4,6 @@
 #include "io/source.hpp"
 
 namespace planted {
-namespace {
-
-constexpr std::string_view text_names =
-    "coordinates (.tns) or an edge list (.csv, .tsv, .txt or .edges)";
-
-bool has_text_name(const std::filesystem::path& path) {
-  return is_one_of(path.extension().string(), {".tns", ".csv", ".tsv", ".txt", ".edges"});
-}
-
-}  // namespace
 
 RecoverInput read_recover_input(const std::filesystem::path& path, const InputOptions& options) {
   return read_source(path, options.table, [&](InputSource source) {
@@ -39,7 +29,9 @@ std::vector<ModeNames> names_of_input(const RecoverInput& input,
 }
 
 void check_edges_name(const std::filesystem::path& path) {
-  require(has_text_name(path), "{} must be named as {}", path.string(), text_names);
+  require(is_one_of(path.extension().string(), {".tns", ".csv", ".tsv", ".txt", ".edges"}),
+          "{} must be named as coordinates (.tns) or an edge list (.csv, .tsv, .txt or .edges)",
+          path.string());
 }
 
 void write_edges(const std::filesystem::path& path, const Hypergraph& hypergraph) {

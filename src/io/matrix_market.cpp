@@ -87,12 +87,11 @@ RecoverInput parse_matrix_market(const MappedFile& file) {
     return input;
   }
   CoordinateTensor matrix = parse_listed_entries(file, lines.rest(), 2, banner.has_values);
-  require(static_cast<double>(matrix.values.size()) == sizes[2],
-          "it declares {} entries, but has {}", sizes[2], matrix.values.size());
+  check_entry_count(matrix, sizes[2]);
   settle_indices(matrix, 1, shape);
   if (banner.mirror != 0) add_mirror_images(matrix, banner.mirror);
   input.data = std::move(matrix);
-  input.remarks.emplace_back("indices in the file start at 1; results count from 0");
+  input.remarks.emplace_back(counts_from_one);
   return input;
 }
 

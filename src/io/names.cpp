@@ -67,7 +67,7 @@ void take_title(ModeNames& names) {
 }
 
 /// As pandas and R save beside a table: no title, and then 0, 1, 2 or 1, 2, 3.
-bool is_running_number(const ModeNames& column) {
+bool is_index_column(const ModeNames& column) {
   const std::vector<std::string>& cells = column.indices;
   if (cells.size() < 2 || !cells[0].empty()) return false;
   const std::size_t less = cells[1] == "0" ? 1 : 0;
@@ -104,7 +104,7 @@ std::vector<ModeNames> names_from_text(std::string_view text, const Shape& shape
   std::vector<ModeNames> nearest;
   for (const char delimiter : std::string_view(table ? "\t;," : "\t")) {
     std::vector<ModeNames> columns = columns_in(text, delimiter);
-    if (columns.size() > 1 && is_running_number(columns[0])) {
+    if (columns.size() > 1 && is_index_column(columns[0])) {
       columns.erase(columns.begin());
       if (columns.size() == 1) take_title(columns[0]);
       if (columns.size() == 1) return columns;

@@ -21,7 +21,8 @@ class NpzArchive {
     require(archive_ != nullptr,
             "it is a truncated or damaged zip archive, such as .npz; if it is a workbook, save the "
             "table as CSV");
-    for (zip_stat_t member{}; zip_->stat(archive_.get(), count_, 0, &member) == 0; ++count_) {
+    zip_stat_t member{};
+    for (zip_uint64_t index = 0; zip_->stat(archive_.get(), index, 0, &member) == 0; ++index) {
       const std::string_view name = member.name;
       if (!name.ends_with(".npy") || name.starts_with("__MACOSX/")) continue;
       require(member.comp_size <= file.bytes.size(), "the archive is damaged");
@@ -83,7 +84,6 @@ class NpzArchive {
 
   const ZipCalls* zip_ = &zip_calls();
   std::unique_ptr<zip_t, decltype(ZipCalls::close)> archive_;
-  std::size_t count_ = 0;
   std::vector<zip_stat_t> members_;
   std::vector<NpyHeader> headers_;
   std::vector<NamedArray> arrays_;

@@ -109,6 +109,11 @@ CoordinateTensor parse_listed_entries(const MappedFile& file, std::string_view b
   return tensor;
 }
 
+void check_entry_count(const CoordinateTensor& tensor, double declared) {
+  require(static_cast<double>(tensor.values.size()) == declared,
+          "it declares {} entries, but has {}", declared, tensor.values.size());
+}
+
 void settle_indices(CoordinateTensor& tensor, std::uint32_t base, const Shape& declared) {
   Shape& shape = tensor.shape;
   for (std::size_t at = 0; at < tensor.indices.size();) {

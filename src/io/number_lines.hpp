@@ -10,6 +10,9 @@
 // What .tns and Matrix Market files share. Everything throws InputError.
 namespace planted {
 
+inline constexpr std::string_view counts_from_one =
+    "indices in the file start at 1; results count from 0";
+
 /// Lines of numbers, between blank lines and comments.
 class NumberLines {
  public:
@@ -38,6 +41,8 @@ class NumberLines {
 /// A line per entry, with the indices as they are in the file. Without values, each is 1.
 CoordinateTensor parse_listed_entries(const MappedFile& file, std::string_view body,
                                       std::size_t order, bool has_values = true);
+
+void check_entry_count(const CoordinateTensor& tensor, double declared);
 
 /// Takes `base` from every index, and makes the shape the least that holds them, or the declared.
 void settle_indices(CoordinateTensor& tensor, std::uint32_t base, const Shape& declared);

@@ -25,19 +25,15 @@ RecoverInput counted_from_zero(CoordinateTensor tensor, const Shape& declared) {
   if (declared.empty() && lists_subsets(tensor))
     std::ranges::fill(tensor.shape, Index{tensor.shape.back()});
   RecoverInput input{.data = std::move(tensor), .format = "tns"};
-  if (base == 1) input.remarks.emplace_back("indices in the file start at 1; results count from 0");
+  if (base == 1) input.remarks.emplace_back(counts_from_one);
   return input;
 }
 
-/// `count` holds the number of entries if that is declared.
 RecoverInput listed_tensor(const MappedFile& file, std::string_view body, std::size_t order,
-                           const Shape& declared, const std::vector<double>& count) {
+                           const Shape& declared, const std::optional<double>& declared_count) {
   check_shape(Shape(order, 1));
   CoordinateTensor tensor = parse_listed_entries(file, body, order);
-  for (const double declared_count : count) {
-    require(static_cast<double>(tensor.values.size()) == declared_count,
-            "it declares {} entries, but has {}", declared_count, tensor.values.size());
-  }
+  if (declared_count) check_entry_count(tensor, *declared_count);
   return counted_from_zero(std::move(tensor), declared);
 }
 
@@ -61,7 +57,7 @@ RecoverInput toolbox_tensor(const MappedFile& file, std::string_view keyword) {
   const Shape shape = declared_shape(lines, lone_number(lines, "order"));
   if (keyword == "sptensor") {
     const double count = lone_number(lines, "number of entries");
-    return listed_tensor(file, lines.rest(), shape.size(), shape, {count});
+    return listed_tensor(file, lines.rest(), shape.size(), shape, count);
   }
   RecoverInput input{.data = from_columns(shape, lines.remaining()), .format = "tns"};
   if (keyword == "matrix") input.remarks.emplace_back("read by columns, as MATLAB writes it");
@@ -106,7 +102,8 @@ RecoverInput parse_tns(const MappedFile& file) {
   if (opening.size() > min_order)
     return listed_tensor(file, file.bytes, opening.size() - 1, {}, {});
   const double order = opening[0];
-  const std::vector<double> count(opening.begin() + 1, opening.end());
+  std::optional<double> count;
+  if (opening.size() > 1) count = opening[1];
   if (order < min_order || order > max_order) lines.fail("needs at least two indices and a value");
   const Shape shape = declared_shape(lines, order);
   return listed_tensor(file, lines.rest(), shape.size(), shape, count);

@@ -15,6 +15,9 @@ namespace {
 
 constexpr std::string_view gzip_magic = "\x1F\x8B";
 
+/// Half the machine's memory, since what is parsed from them needs room too.
+double most_held_bytes() { return installed_memory() / 2; }
+
 /// Stops a file that is far too large early, once enough has come out to judge its rate.
 void check_unpacked_size(std::size_t unpacked_size, std::size_t taken, std::size_t whole) {
   const double expected = static_cast<double>(unpacked_size) * whole / taken;
@@ -58,8 +61,6 @@ class Inflater {
 };
 
 }  // namespace
-
-double most_held_bytes() { return installed_memory() / 2; }
 
 void GrowingBytes::Free::operator()(char* bytes) const { std::free(bytes); }
 

@@ -9,13 +9,10 @@
 // Bytes whose number is not known until they have all come.
 namespace planted {
 
-/// Half the machine's memory, since what is parsed from them needs room too.
-double most_held_bytes();
-
 /// Grows without copying its pages.
 class GrowingBytes {
  public:
-  /// Room for more, which added() then keeps. Throws InputError beyond most_held_bytes().
+  /// Room for more, which added() then keeps. Throws InputError beyond half the memory.
   std::span<char> room();
   void added(std::size_t count) { size_ += count; }
   [[nodiscard]] std::size_t size() const { return size_; }
