@@ -13,6 +13,15 @@ namespace {
 
 constexpr std::size_t most_axis_values = 10'000;
 
+std::vector<std::string_view> split_at(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t begin = 0, end = 0; end != std::string_view::npos; begin = end + 1) {
+    end = text.find(separator, begin);
+    parts.push_back(trimmed(text.substr(begin, end - begin)));
+  }
+  return parts;
+}
+
 double axis_number(std::string_view word) {
   const double value = parse_cell(trimmed(word), {}).value_or(NAN);
   require(std::isfinite(value), "{} is not a number", cited(word));
@@ -83,15 +92,6 @@ std::vector<std::string> expand_values(const SweepAxis& axis, std::string_view l
 }
 
 std::string spelt(double number) { return std::isnan(number) ? "" : fmt::to_string(number + 0.0); }
-
-std::vector<std::string_view> split_at(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (std::size_t begin = 0, end = 0; end != std::string_view::npos; begin = end + 1) {
-    end = text.find(separator, begin);
-    parts.push_back(trimmed(text.substr(begin, end - begin)));
-  }
-  return parts;
-}
 
 std::size_t GridPoint::place(std::string_view name) const {
   const auto name_of_axis = [](const SweepAxis& axis) { return axis.parameter.name; };

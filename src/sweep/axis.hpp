@@ -27,8 +27,6 @@ std::vector<std::string> expand_values(const SweepAxis& axis, std::string_view l
 /// The shortest text that reads back as this number; empty for NaN.
 std::string spelt(double number);
 
-std::vector<std::string_view> split_at(std::string_view text, char separator);
-
 /// One value for each of a model's parameters.
 class GridPoint {
  public:

@@ -1,8 +1,6 @@
 #include "sweep/checkpoint.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <numeric>
 
 #include "planted/files.hpp"
 #include "sweep/digest.hpp"
@@ -15,8 +13,7 @@ constexpr std::string_view checkpoint_format = "planted.checkpoint";
 constexpr int checkpoint_version = 1;
 
 std::string array_digest(const TensorView& tensor) {
-  const Index cells =
-      std::reduce(tensor.shape.begin(), tensor.shape.end(), Index{1}, std::multiplies());
+  const Index cells = Geometry(tensor.shape, tensor.layout).cells();
   const auto hash = [&](const auto* entries) {
     return digest({reinterpret_cast<const char*>(entries), cells * sizeof(*entries)});
   };

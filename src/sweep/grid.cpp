@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/require.hpp"
+#include "planted/documents.hpp"
 #include "sweep/digest.hpp"
 
 namespace planted {
@@ -17,7 +18,7 @@ void check_names(const SweepOptions& options, const Experiment& experiment) {
   for (const auto& [name, list] : options.grid) {
     const auto is_it = [&](const SweepAxis& axis) { return axis.parameter.name == name; };
     require(std::ranges::any_of(experiment.axes, is_it), "a {} sweep has no parameter {}",
-            names(options.model)[static_cast<int>(options.model)], name);
+            name_of(options.model), name);
   }
 }
 

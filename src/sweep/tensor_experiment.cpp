@@ -113,8 +113,8 @@ void complete_tensor(const GridPoint& point, std::vector<std::string>& values) {
 TrialRunner draw_tensor(const GridPoint& data, std::uint64_t seed, const Control& drawing) {
   Shape shape = data.counts("n");
   const int order = data.integer("order");
-  require(order >= 2 && order <= max_order, "order is {}; it must be from 2 to {}", order,
-          max_order);
+  require(order >= min_order && order <= max_order, "order is {}; it must be from {} to {}", order,
+          min_order, max_order);
   if (shape.size() == 1) shape.resize(order, Index{shape[0]});
   require(order == std::ssize(shape), "n is {}, which is not of order {}", data.text("n"), order);
   SimulatedTensor simulated = simulate_tensor({.shape = shape,
