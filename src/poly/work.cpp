@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "core/require.hpp"
 
@@ -47,9 +46,7 @@ double power_work(const Polynomial& base, int exponent) {
   const auto terms = static_cast<double>(base.terms().size());
   const auto bits = static_cast<double>(coefficient_bits(base));
   const double degree = base.degree();
-  std::set<char16_t> variables;
-  for (const Term& term : base.terms())
-    variables.insert(term.monomial.begin(), term.monomial.end());
+  const std::size_t variables = variables_in({&base, 1}).size();
   // A power has no more terms than there are choices of the base's, nor than there are monomials.
   double choices = 1;
   double monomials = 1;
@@ -57,7 +54,7 @@ double power_work(const Polynomial& base, int exponent) {
   for (int taken = 1; taken < exponent; ++taken) {
     choices *= (terms + taken - 1) / taken;
     for (int reached = ((taken - 1) * base.degree()) + 1; reached <= taken * degree; ++reached)
-      monomials *= static_cast<double>(variables.size() + reached) / reached;
+      monomials *= static_cast<double>(variables + reached) / reached;
     work +=
         std::min(choices, monomials) * terms * term_work((taken + 1) * degree, (taken + 1) * bits);
   }

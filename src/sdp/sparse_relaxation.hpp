@@ -21,7 +21,6 @@ class SparseSplitting final : public Splitting {
   [[nodiscard]] double bound(const Vector& dual) const override;
 
   [[nodiscard]] Index side() const { return side_; }
-  [[nodiscard]] const Vector& cost() const { return cost_; }
 
  private:
   /// What must be taken from every entry's magnitude to reach the ball.

@@ -38,8 +38,7 @@ std::vector<Monomial> list_monomials(const WorkingModel& model, const std::vecto
     const double count = monomial_count(model, clique, degree);
     reject(
         "the relaxation is too large: its matrix has side {:.3g} and would need about {:.3g} GB of "
-        "memory; "
-        "lower the degree",
+        "memory; lower the degree",
         count, count * count / 2 * bytes_per_cell / 1e9);
   }
   return all;
@@ -115,8 +114,7 @@ void check_memory(const WorkingModel& model, const Bases& bases) {
   }
   require(cells * bytes_per_cell <= installed_memory() && cells < 1e9,
           "the relaxation is too large: its largest matrix has side {} and it would need about "
-          "{:.3g} GB of memory, "
-          "where the machine has {:.3g} GB; lower the degree",
+          "{:.3g} GB of memory, where the machine has {:.3g} GB; lower the degree",
           largest, cells * bytes_per_cell / 1e9, installed_memory() / 1e9);
 }
 

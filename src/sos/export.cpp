@@ -11,13 +11,13 @@ std::string to_sdpa(const Problem& problem, const SosOptions& options) {
   Setting setting(problem, fitted_frame(problem), options);
   const WorkingModel& model = setting.model;
   Relaxation relaxation(model, setting.symmetry, setting.plan, monitor);
-  require(prepare_for_bound(relaxation),
-          "there is nothing to export: the relaxation has no finite bound at degree {}",
-          setting.plan.degree);
+  const auto require_bound = [&](bool finite) {
+    require(finite, "there is nothing to export: the relaxation has no finite bound at degree {}",
+            setting.plan.degree);
+  };
+  require_bound(prepare_for_bound(relaxation));
   const NumericForm form(relaxation, monitor);
-  require(form.reaches_objective(),
-          "there is nothing to export: the relaxation has no finite bound at degree {}",
-          setting.plan.degree);
+  require_bound(form.reaches_objective());
   const auto inequalities = inequality_form(form.bound_program());
   require(inequalities.has_value(),
           "there is nothing to export: the equalities contradict one another at degree {}",

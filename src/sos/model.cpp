@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 
 #include "sos/numbers.hpp"
 
@@ -95,13 +94,7 @@ int Condition::degree() const {
   return std::ranges::max_element(constraint.entries, {}, &Polynomial::degree)->degree();
 }
 
-std::vector<int> Condition::variables() const {
-  std::set<int> found;
-  for (const Polynomial& entry : constraint.entries) {
-    for (const Term& term : entry.terms()) found.insert(term.monomial.begin(), term.monomial.end());
-  }
-  return {found.begin(), found.end()};
-}
+std::vector<int> Condition::variables() const { return variables_in(constraint.entries); }
 
 WorkingModel::WorkingModel(const Problem& original, Frame working_frame, int product_degree)
     : problem(original), frame(std::move(working_frame)), ring(ring_in(original, frame)) {

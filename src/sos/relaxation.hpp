@@ -48,7 +48,7 @@ class Relaxation {
  public:
   static constexpr int one = 0;  ///< In the pool.
 
-  /// The model and the symmetry outlive this.
+  /// The model outlives this.
   Relaxation(const WorkingModel& model, const SignSymmetry& symmetry, const Plan& plan,
              Monitor& monitor);
 

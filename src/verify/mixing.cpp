@@ -154,9 +154,8 @@ Purity purity_of(const std::vector<PairMixing>& pairs, Index size) {
   constexpr double rough = 0.3;
   constexpr double close = 0.004;
   const auto others = static_cast<double>(pairs.size());
-  Purity purity{0, 1, Vector::Constant(std::ssize(pairs), 0.5)};
-  double& share = purity.least_share;
-  share = least_main_share(purity.shares);
+  Purity purity{1, Vector::Constant(std::ssize(pairs), 0.5)};
+  double share = least_main_share(purity.shares);
   double tolerance = rough;
   for (int round = 0; round < most_rounds && purity.shares.sum() > 0; ++round) {
     // A rival has at most size / share points, so below this it holds less than one.

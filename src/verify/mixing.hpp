@@ -47,9 +47,8 @@ class PairMixing {
 
 /// What holds for all the rivals of one main cluster.
 struct Purity {
-  double least_share;  ///< In the main cluster.
-  double epsilon;      ///< The most in all the others together.
-  Vector shares;       ///< The most in each.
+  double epsilon;  ///< The most in all the other clusters together.
+  Vector shares;   ///< The most in each.
 };
 
 /// `size` is the main cluster's.
