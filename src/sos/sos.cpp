@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "core/parallel.hpp"
+#include "sos/aligned_frame.hpp"
 #include "sos/direction.hpp"
 #include "sos/findings.hpp"
 #include "sos/numbers.hpp"
