@@ -222,6 +222,7 @@ SosResult sos(const Problem& problem, const SosOptions& options) {
   } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): the status says so.
   }
   SosResult result = campaign.result();
+  result.settings.control.on_progress = {};
   result.status = monitor.status();
   result.seconds = monitor.seconds();
   return result;

@@ -166,6 +166,7 @@ TEST(RandomProblems, CancellingEndsWithWhatIsProved) {
     const SosResult result =
         solve(text, {.degree = 4, .tolerance = 1e-12, .control = {.on_progress = go_on}});
     EXPECT_EQ(result.status, Status::cancelled);
+    EXPECT_FALSE(result.settings.control.on_progress);
     EXPECT_EQ(result.bound.has_value(), stage == "solving");
   }
 }
