@@ -27,7 +27,7 @@ void add_certificate_options(CLI::App& command, std::optional<std::string>& file
       ->group(group);
   add_integer(command, "--program-limit", settings.program_limit,
               "Most points for which semidefinite programs add to it")
-      ->default_str(std::to_string(settings.program_limit))
+      ->capture_default_str()
       ->group(group);
 }
 

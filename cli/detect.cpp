@@ -90,16 +90,14 @@ void add_recovery_options(CLI::App& command, DetectOptions& options) {
 
 void add_polynomial_options(CLI::App& command, DetectOptions& options) {
   const std::string group = "Polynomial";
-  add_integer(command, "--degree", options.degree, "1 to 20")
-      ->default_str(std::to_string(options.degree))
-      ->group(group);
+  add_integer(command, "--degree", options.degree, "1 to 20")->capture_default_str()->group(group);
   add_number(command, "--snr", options.snr, "The strength it is best for (default: its threshold)")
       ->group(group);
   add_choice(command, "--prior", options.prior, "As in `limits`")->group(group);
   add_integer(command, "--samples", options.samples, "Most vectors of the prior to average over")
       ->group(group);
   add_integer(command, "--simulations", options.simulations, "Arrays of noise to rank it among")
-      ->default_str(std::to_string(options.simulations))
+      ->capture_default_str()
       ->group(group);
 }
 

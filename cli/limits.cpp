@@ -53,7 +53,7 @@ void add_theory_options(CLI::App& command, LimitsOptions& options) {
       ->capture_default_str()
       ->group(group);
   add_integer(command, "--spikes", options.spikes, "How many, with disjoint supports")
-      ->default_str("1")
+      ->capture_default_str()
       ->group(group);
   add_number(command, "--ratio", options.ratio, "The strongest spike over the weakest")
       ->capture_default_str()

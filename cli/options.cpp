@@ -25,7 +25,7 @@ void add_threads(CLI::App& command, Control& control) {
 }
 
 void add_common(CLI::App& command, std::uint64_t& seed, Control& control, Display& display) {
-  add_integer(command, "--seed", seed, "Seed of the random numbers")->default_str("0");
+  add_integer(command, "--seed", seed, "Seed of the random numbers")->capture_default_str();
   add_threads(command, control);
   add_display(command, display);
 }

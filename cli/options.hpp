@@ -46,7 +46,7 @@ Integer parse_integer(const std::string& name, std::string_view text) {
   return value;
 }
 
-/// The value is an integer, or an optional one.
+/// The value is an integer, or an optional one. capture_default_str() shows the former.
 template <class Value>
 CLI::Option* add_integer(CLI::App& command, const std::string& name, Value& value,
                          const std::string& help) {
@@ -54,7 +54,10 @@ CLI::Option* add_integer(CLI::App& command, const std::string& name, Value& valu
   const auto store = [name, &value](const std::string& text) {
     value = parse_integer<Integer>(name, text);
   };
-  return command.add_option_function<std::string>(name, store, help)->type_name("N");
+  CLI::Option* option = command.add_option_function<std::string>(name, store, help)->type_name("N");
+  if constexpr (std::is_integral_v<Value>)
+    option->default_function([&value] { return std::to_string(value); });
+  return option;
 }
 
 /// CLI11 alone would read an empty value as zero.

@@ -97,7 +97,7 @@ void add_test_options(CLI::App& command, RecoverOptions& options) {
   add_choice(command, "--test", options.test, "How the p-value accounts for the search")
       ->group(group);
   add_integer(command, "--permutations", options.permutations, "Shuffled copies to search")
-      ->default_str(std::to_string(options.permutations))
+      ->capture_default_str()
       ->group(group);
   add_number(command, "--sigma", options.sigma, "Declare the noise Gaussian about 0, at this level")
       ->group(group);

@@ -92,7 +92,7 @@ void add_tensor(CLI::App& simulate) {
   auto* shape = add_counts(command, "--shape", options.shape, "Size of each mode: 400,100,50");
   auto* side = add_integer(command, "--n", request->side, "Or the side of a cube")->excludes(shape);
   add_integer(command, "--order", request->order, "The cube's order")
-      ->default_str("3")
+      ->capture_default_str()
       ->needs(side);
   add_counts(command, "-k,--k", options.k, "Non-zeros per spike: 12, or per mode 12,8,6")
       ->required();
@@ -105,7 +105,7 @@ void add_tensor(CLI::App& simulate) {
       "--positive", [&options] { options.random_signs = false; }, "Give no weight a negative sign");
   add_integer(command, "--overlap", options.overlap,
               "Indices that consecutive spikes share per mode")
-      ->default_str("0");
+      ->capture_default_str();
   command.add_flag("--symmetric-noise", options.symmetric_noise, "Make the whole array symmetric");
   add_choice(command, "--dtype", options.precision, "Type of the entries");
   request->add_to(command, "NAME.npy; the truth goes to NAME.truth.json");
@@ -171,8 +171,7 @@ void add_hypergraph(CLI::App& simulate) {
   const auto request = std::make_shared<SimulateRequest<SimulateHypergraphOptions>>();
   SimulateHypergraphOptions& options = request->options;
   add_integer(command, "--n", options.n, "Nodes")->required();
-  add_integer(command, "--order", options.order, "Nodes in an edge")
-      ->default_str(std::to_string(options.order));
+  add_integer(command, "--order", options.order, "Nodes in an edge")->capture_default_str();
   auto* k = add_integer(command, "-k,--k", options.k, "Nodes in the planted set (default: none)");
   add_number(command, "--density", options.density, "Chance of an edge (default: 20 per node)");
   add_number(command, "--inside", options.inside, "Chance of an edge within the planted set")
@@ -233,8 +232,8 @@ void add_mixture(CLI::App& simulate) {
   const auto request = std::make_shared<SimulateRequest<SimulateMixtureOptions>>();
   SimulateMixtureOptions& options = request->options;
   add_integer(command, "--n", options.n, "Points, outliers included")->required();
-  add_integer(command, "-d,--d", options.d, "Coordinates")->default_str(std::to_string(options.d));
-  add_integer(command, "-k,--k", options.k, "Clusters")->default_str(std::to_string(options.k));
+  add_integer(command, "-d,--d", options.d, "Coordinates")->capture_default_str();
+  add_integer(command, "-k,--k", options.k, "Clusters")->capture_default_str();
   add_number(command, "--separation", options.separation, "Least distance between centres")
       ->capture_default_str();
   add_choice(command, "--layout", options.layout,

@@ -121,7 +121,7 @@ void add_sparse_pca(CLI::App& app) {
                    "FILE is a covariance or correlation matrix");
   command.add_flag("--scale", options.scale, "Give every variable unit variance first");
   add_integer(command, "--nodes", options.nodes, "Each component's budget for branch and bound")
-      ->default_str(std::to_string(options.nodes));
+      ->capture_default_str();
   add_number(command, "--tolerance", options.tolerance, "The relative gap that counts as optimal")
       ->capture_default_str();
   add_file(command, "--scores", request->scores_file, "Save each sample's scores as .csv or .npy");

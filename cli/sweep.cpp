@@ -58,7 +58,7 @@ void add_sweep_of(CLI::App& parent, SweepModel model, const std::string& help) {
            "CSV, a row per trial; one that exists is resumed")
       ->required();
   add_integer(command, "--trials", options.trials, "Instances at each point of the grid")
-      ->default_str(std::to_string(options.trials));
+      ->capture_default_str();
   command
       .add_option("--success", options.success,
                   "What counts as one, such as 'overlap>=0.9' or 'error<=0.1'")
