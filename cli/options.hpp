@@ -76,22 +76,23 @@ CLI::Option* add_file(CLI::App& command, const std::string& name, Value& value,
   return command.add_option(name, value, help)->type_name("FILE");
 }
 
-/// Lets the option take only the names of the enumeration's values.
+/// Lets the option take only the names of the enumeration's values, less any that is left out.
 template <class Enum>
-CLI::Option* limit_to_names(CLI::Option* option) {
+CLI::Option* limit_to_names(CLI::Option* option, std::optional<Enum> left_out = {}) {
   const auto known = names(Enum{});
-  const std::vector<std::string> choices(known.begin(), known.end());
+  std::vector<std::string> choices(known.begin(), known.end());
+  if (left_out) std::erase(choices, name_of(*left_out));
   return option->check(CLI::IsMember(choices).description(""))
       ->type_name(CLI::detail::join(choices, "|"));
 }
 
 template <class Enum>
 CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& value,
-                        const std::string& help) {
+                        const std::string& help, std::optional<Enum> left_out = {}) {
   const auto store = [&value](const std::string& text) {
     value = choice_named<Enum>(text).value();
   };
-  return limit_to_names<Enum>(command.add_option_function<std::string>(name, store, help))
+  return limit_to_names<Enum>(command.add_option_function<std::string>(name, store, help), left_out)
       ->default_str(std::string(name_of(value)));
 }
 

@@ -97,7 +97,8 @@ void add_tensor(CLI::App& simulate) {
   add_counts(command, "-k,--k", options.k, "Non-zeros per spike: 12, or per mode 12,8,6")
       ->required();
   add_strengths(command, "--strength", options.strengths, "One per spike: 30,-20 (default: none)");
-  add_choice(command, "--model", options.model, "auto is symmetric for one k on a cube");
+  add_choice(command, "--model", options.model, "auto is symmetric for one k on a cube",
+             std::optional(Model::hypergraph));
   add_number(command, "--sigma", options.sigma, "Noise level of one entry")->capture_default_str();
   add_number(command, "--flatness", options.flatness, "A: weights are within a factor A of flat")
       ->capture_default_str();

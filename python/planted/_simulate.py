@@ -7,7 +7,7 @@ from planted import _core
 from planted._data import Hypergraph
 from planted._documents import Result
 from planted._recover_results import Truth
-from planted._types import Counts, Floats, Integers, Model, Precision, ShowProgress
+from planted._types import Counts, Floats, Integers, Precision, ShowProgress
 
 
 class MixtureTruth(Result, format="planted.mixture-truth"):
@@ -42,7 +42,7 @@ def simulate_tensor(
     k: Counts,
     strength: float | Iterable[float] | None = None,
     *,
-    model: Model | None = None,
+    model: Literal["auto", "symmetric", "general"] | None = None,
     sigma: float | None = None,
     flatness: float | None = None,
     random_signs: bool | None = None,

@@ -141,6 +141,8 @@ TEST_F(RecoverProgram, BadInputGetsOneLineAndStatusTwo) {
             "cut.npy: it is truncated"},
            {"planted recover \"$(printf 'a\\nb\\033')\" --k 2", "cannot read a?b?"},
            {"planted simulate tensor --k 2 -o c.npy", "--shape or --n is required"},
+           {"planted simulate tensor --n 5 --k 2 --model hypergraph -o c.npy",
+            "not in {auto,symmetric,general}"},
            {"planted simulate tensor --n 5 --order 9 --k 2 -o c.npy", "order 9"}}) {
     const Ran outcome = shell(command);
     EXPECT_EQ(outcome.status, 2) << command;
