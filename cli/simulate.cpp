@@ -32,20 +32,22 @@ struct SimulateRequest {
     return std::filesystem::path(file).replace_extension(extension).string();
   }
 
+  [[nodiscard]] std::string truth_file() const { return beside(".truth.json"); }
+
   void add_to(CLI::App& command, const std::string& file_help) {
     add_file(command, "-o,--output", file, file_help)->required();
     add_common(command, options.seed, options.control, display);
   }
 
   /// Simulates, and saves the data and the truth before the summary says where they are.
-  void run(const auto& simulate, const std::string& truth_file, const auto& save,
-           const auto& print) {
+  void run(const auto& simulate, const auto& save, const auto& print) {
+    check_outputs({file, truth_file()}, {});
     const auto simulated =
         watched(options.control, display.quiet, [&] { return simulate(options); });
     if (simulated.status != Status::done) return print_notice("interrupted; nothing was written");
     const std::string document = to_json(simulated);
     save(simulated);
-    write_text(truth_file, document);
+    write_text(truth_file(), document);
     show(document, display, [&] { print(simulated); });
   }
 };
@@ -65,18 +67,14 @@ void add_strengths(CLI::App& command, const std::string& name, std::vector<doubl
 
 void write_tensor(TensorRequest& request) {
   if (request.options.shape.empty()) request.options.shape.assign(request.order, request.side);
-  const std::string truth_file = std::filesystem::path(request.file).extension() == ".npy"
-                                     ? request.beside(".truth.json")
-                                     : request.file + ".truth.json";
-  check_outputs({request.file, truth_file}, {});
   const auto save = [&](const SimulatedTensor& simulated) {
     write_npy(request.file, simulated.tensor.view);
   };
-  request.run(simulate_tensor, truth_file, save, [&](const SimulatedTensor& simulated) {
+  request.run(simulate_tensor, save, [&](const SimulatedTensor& simulated) {
     const SimulateTensorOptions& used = simulated.settings;
     fmt::print("{}: {} {}, {} model, noise level {:.4g}\ntruth in {}\n", printable(request.file),
                fmt::join(used.shape, " x "), name_of(used.precision), name_of(used.model),
-               used.sigma, printable(truth_file));
+               used.sigma, printable(request.truth_file()));
     for (std::size_t number = 0; number < simulated.truth.components.size(); ++number) {
       print_spike("spike", number, simulated.truth.components[number], used.sigma);
       fmt::print("\n");
@@ -117,16 +115,14 @@ void add_tensor(CLI::App& simulate) {
 }
 
 void write_samples(SimulateRequest<SimulateSamplesOptions>& request) {
-  const std::string truth_file = request.beside(".truth.json");
-  check_outputs({request.file, truth_file}, {});
   const auto save = [&](const SimulatedSamples& simulated) {
     write_table(request.file, simulated.samples.view, {});
   };
-  request.run(simulate_samples, truth_file, save, [&](const SimulatedSamples& simulated) {
+  request.run(simulate_samples, save, [&](const SimulatedSamples& simulated) {
     const SimulateSamplesOptions& used = simulated.settings;
     fmt::print("{}: {} samples of {} variables, {}, with {} of {} variables\ntruth in {}\n",
                printable(request.file), used.n, used.d, name_of(used.precision),
-               counted(used.strengths.size(), "spike"), used.k, printable(truth_file));
+               counted(used.strengths.size(), "spike"), used.k, printable(request.truth_file()));
   });
 }
 
@@ -148,17 +144,15 @@ void add_samples(CLI::App& simulate) {
 }
 
 void write_hypergraph(SimulateRequest<SimulateHypergraphOptions>& request) {
-  const std::string truth_file = request.beside(".truth.json");
   check_edges_name(request.file);
-  check_outputs({request.file, truth_file}, {});
   const auto save = [&](const SimulatedHypergraph& simulated) {
     write_edges(request.file, simulated.hypergraph);
   };
-  request.run(simulate_hypergraph, truth_file, save, [&](const SimulatedHypergraph& simulated) {
+  request.run(simulate_hypergraph, save, [&](const SimulatedHypergraph& simulated) {
     const SimulateHypergraphOptions& used = simulated.settings;
     fmt::print("{}: {} nodes, {} edges of {}, density {:.3g}\ntruth in {}\n",
                printable(request.file), used.n, simulated.hypergraph.ends.size(), used.order,
-               *used.density, printable(truth_file));
+               *used.density, printable(request.truth_file()));
     for (const Spike& set : simulated.truth.components) {
       fmt::print("\nplanted, with {} edges inside: {}\n", set.strength,
                  fmt::join(set.modes[0].support, " "));
@@ -189,22 +183,21 @@ void add_hypergraph(CLI::App& simulate) {
 }
 
 void write_mixture(SimulateRequest<SimulateMixtureOptions>& request) {
-  const std::string truth_file = request.beside(".truth.json");
   const std::string labels_file =
       request.beside(has_npy_extension(request.file) ? ".labels.npy" : ".labels.csv");
-  check_outputs({request.file, labels_file, truth_file}, {});
+  check_outputs({request.file, labels_file, request.truth_file()}, {});
   const auto save = [&](const SimulatedMixture& simulated) {
     write_table(request.file, simulated.points.view, {});
     write_labels(labels_file, simulated.labels);
   };
-  request.run(simulate_mixture, truth_file, save, [&](const SimulatedMixture& simulated) {
+  request.run(simulate_mixture, save, [&](const SimulatedMixture& simulated) {
     const SimulateMixtureOptions& used = simulated.settings;
     fmt::print(
         "{}: {} x {} {}, k = {}, {} layout, separation {:.4g}, {} outliers\nlabels in {}, truth in "
         "{}\n",
         printable(request.file), used.n, used.d, name_of(used.precision), used.k,
         name_of(used.layout), used.separation, simulated.outliers, printable(labels_file),
-        printable(truth_file));
+        printable(request.truth_file()));
   });
 }
 

@@ -97,7 +97,7 @@ TEST_F(RecoverProgram, PassesEveryOptionOn) {
   const Json truth = Json::parse(
       shell("planted simulate tensor --shape 12x12 --k 3 --strength -90,80 --sigma 0.5 --flatness "
             "1.5 "
-            "--positive --overlap 1 --symmetric-noise --dtype float64 --seed 010 -o b --json")
+            "--positive --overlap 1 --symmetric-noise --dtype float64 --seed 010 -o b.x --json")
           .out);
   EXPECT_EQ(truth["settings"],
             Json::parse(R"({"model": "symmetric", "k": [3], "strengths": [-90, 80],
