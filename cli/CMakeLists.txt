@@ -20,7 +20,7 @@ add_executable(planted_cli
   sos.cpp
   sos_summary.cpp
   sparse_pca.cpp
-  summary.cpp
+  spike_summary.cpp
   sweep.cpp
   sweep_summary.cpp
   table_options.cpp

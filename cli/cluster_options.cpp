@@ -6,7 +6,6 @@
 
 #include "options.hpp"
 #include "planted/files.hpp"
-#include "terminal.hpp"
 
 namespace planted::cli {
 
@@ -63,8 +62,7 @@ DataTable read_like(const Naming& naming, const std::string& file, const TableOp
 void write_certificate(const std::optional<std::string>& file,
                        const std::optional<Certification>& certification, const Naming& naming) {
   if (!file) return;
-  if (!certification)
-    return print_notice(fmt::format("there is no certificate, so {} was not written", *file));
+  if (!certification) return print_no_certificate(*file);
   write_text(*file, to_json(certification->certificate, naming));
 }
 

@@ -8,6 +8,7 @@
 
 #include "planted/error.hpp"
 #include "planted/files.hpp"
+#include "terminal.hpp"
 
 namespace planted::cli {
 
@@ -45,6 +46,10 @@ void report(const std::string& document, const Display& display,
             const std::function<void()>& print_summary) {
   show(document, display, print_summary);
   if (display.file) write_text(*display.file, document);
+}
+
+void print_no_certificate(const std::string& file) {
+  print_notice(fmt::format("there is no certificate, so {} was not written", file));
 }
 
 }  // namespace planted::cli

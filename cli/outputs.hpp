@@ -28,4 +28,7 @@ void show(const std::string& document, const Display& display,
 void report(const std::string& document, const Display& display,
             const std::function<void()>& print_summary);
 
+/// For a --certificate that stays unwritten.
+void print_no_certificate(const std::string& file);
+
 }  // namespace planted::cli

@@ -17,13 +17,13 @@
 #include "planted/files.hpp"
 #include "planted/score.hpp"
 #include "recover_summary.hpp"
-#include "summary.hpp"
+#include "spike_summary.hpp"
 #include "terminal.hpp"
 
 namespace planted::cli {
 namespace {
 
-struct Request {
+struct RecoverRequest {
   std::string file;
   InputOptions input;
   std::vector<std::string> name_files;
@@ -36,7 +36,7 @@ struct Request {
   Display display;
 };
 
-std::optional<RecoverResult> solve(const RecoverInput& input, Request& request, Team* team) {
+std::optional<RecoverResult> solve(const RecoverInput& input, RecoverRequest& request, Team* team) {
   const Watcher watcher(request.options.control, request.display.quiet || !leads(team));
   if (team == nullptr && !request.checkpoint_file) return recover(input, request.options);
   request.sharing.team = team;
@@ -49,7 +49,7 @@ std::optional<RecoverResult> solve(const RecoverInput& input, Request& request, 
   return recover_shared(input, request.options, request.sharing);
 }
 
-void run(Request& request, Team* team) {
+void run(RecoverRequest& request, Team* team) {
   OptionalPaths inputs{request.file, request.truth_file};
   inputs.insert(inputs.end(), request.name_files.begin(), request.name_files.end());
   if (leads(team)) check_outputs({request.display.file, request.checkpoint_file}, inputs);
@@ -135,7 +135,7 @@ void add_method_options(CLI::App& command, RecoverOptions& options) {
       ->group("Baselines");
 }
 
-void add_sharing_options(CLI::App& command, Request& request) {
+void add_sharing_options(CLI::App& command, RecoverRequest& request) {
   const std::string group = "Brute force";
   add_file(command, "--checkpoint", request.checkpoint_file,
            "Save the search here as it goes, and resume it from here")
@@ -154,7 +154,7 @@ void add_sharing_options(CLI::App& command, Request& request) {
 void add_recover(CLI::App& app) {
   CLI::App& command = *app.add_subcommand(
       "recover", "Find the few indices per mode that carry a signal in an array");
-  const auto request = std::make_shared<Request>();
+  const auto request = std::make_shared<RecoverRequest>();
   RecoverOptions& options = request->options;
   add_input(command, request->file, request->input);
   add_counts(command, "-k,--k", options.k,

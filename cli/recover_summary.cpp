@@ -11,7 +11,7 @@
 #include <string>
 
 #include "planted/documents.hpp"
-#include "summary.hpp"
+#include "spike_summary.hpp"
 #include "terminal.hpp"
 
 namespace planted::cli {

@@ -15,7 +15,7 @@
 #include "planted/simulate_mixture.hpp"
 #include "planted/sparse_pca_documents.hpp"
 #include "planted/tables.hpp"
-#include "summary.hpp"
+#include "spike_summary.hpp"
 #include "terminal.hpp"
 
 namespace planted::cli {

@@ -76,12 +76,9 @@ void run(SosRequest& request) {
   show(document, request.display, [&] { print_sos(request.file, result, evaluations); });
   if (request.show_proof && result.certificate) print_proof(*result.certificate);
   if (request.display.file) write_text(*request.display.file, document);
-  if (request.certificate_file && result.certificate)
-    write_text(*request.certificate_file, to_json(*result.certificate));
-  if (request.certificate_file && !result.certificate) {
-    print_notice(
-        fmt::format("there is no certificate, so {} was not written", *request.certificate_file));
-  }
+  if (!request.certificate_file) return;
+  if (!result.certificate) return print_no_certificate(*request.certificate_file);
+  write_text(*request.certificate_file, to_json(*result.certificate));
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include "options.hpp"
 #include "planted/files.hpp"
 #include "planted/sparse_pca_documents.hpp"
-#include "summary.hpp"
+#include "spike_summary.hpp"
 #include "table_options.hpp"
 #include "terminal.hpp"
 

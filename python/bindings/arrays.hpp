@@ -59,7 +59,7 @@ nb::object array_on(Entry* entries, const Shape& shape, std::shared_ptr<const vo
       .cast();
 }
 
-/// A vector, or with `rows` a matrix in C order.
+/// Takes the entries, as a vector, or with `rows` as a matrix in C order.
 template <class Entry>
 nb::object array_of(std::vector<Entry>& entries, Index rows = -1) {
   const auto kept = std::make_shared<std::vector<Entry>>(std::exchange(entries, {}));

@@ -1,4 +1,4 @@
-#include "summary.hpp"
+#include "spike_summary.hpp"
 
 #include <fmt/format.h>
 
