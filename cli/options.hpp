@@ -1,7 +1,6 @@
 #pragma once
 
 #include <CLI/App.hpp>
-#include <algorithm>
 #include <charconv>
 #include <cstdint>
 #include <limits>

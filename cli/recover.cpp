@@ -1,7 +1,5 @@
 #include "planted/recover.hpp"
 
-#include <fmt/format.h>
-
 #include <CLI/CLI.hpp>
 #include <memory>
 #include <optional>
@@ -14,7 +12,6 @@
 #include "planted/coordinate_files.hpp"
 #include "planted/documents.hpp"
 #include "planted/error.hpp"
-#include "planted/files.hpp"
 #include "planted/score.hpp"
 #include "recover_summary.hpp"
 #include "spike_summary.hpp"

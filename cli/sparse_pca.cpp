@@ -5,7 +5,6 @@
 
 #include "commands.hpp"
 #include "options.hpp"
-#include "planted/files.hpp"
 #include "planted/sparse_pca_documents.hpp"
 #include "spike_summary.hpp"
 #include "table_options.hpp"

@@ -4,12 +4,10 @@
 #include <memory>
 
 #include "cluster_options.hpp"
-#include "cluster_summary.hpp"
 #include "commands.hpp"
 #include "options.hpp"
 #include "outputs.hpp"
 #include "planted/error.hpp"
-#include "planted/files.hpp"
 #include "planted/sos_documents.hpp"
 #include "sos_summary.hpp"
 #include "terminal.hpp"

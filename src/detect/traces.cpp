@@ -1,6 +1,5 @@
 #include "detect/traces.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numbers>
 

@@ -1,6 +1,5 @@
 // MATLAB's .mat files, up to version 7 through matio. A field of a struct is a variable with a
 // dotted name.
-#include <algorithm>
 #include <cstring>
 #include <mutex>
 

@@ -1,6 +1,5 @@
 // NIST's Matrix Market: a banner, the sizes, and then the entries, either by columns or each with
 // its indices from 1. A symmetric matrix lists one triangle.
-#include <algorithm>
 #include <sstream>
 
 #include "io/cells.hpp"

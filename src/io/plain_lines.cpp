@@ -2,7 +2,6 @@
 
 #include <fast_float/fast_float.h>
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
 

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "io/json.hpp"
 #include "planted/sos_documents.hpp"

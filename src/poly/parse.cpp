@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <iterator>
 
-#include "core/require.hpp"
 #include "poly/expressions.hpp"
 
 namespace planted {

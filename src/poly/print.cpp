@@ -2,7 +2,8 @@
 #include <array>
 #include <span>
 
-#include "core/require.hpp"
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include "poly/checks.hpp"
 #include "poly/terms.hpp"
 

@@ -1,7 +1,6 @@
 #include "sdp/inequality_form.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "core/echelon.hpp"
 

@@ -1,7 +1,6 @@
 #include "sos/basis.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 #include <map>
 #include <set>

@@ -1,6 +1,5 @@
 #include "sos/numeric_form.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace planted {
