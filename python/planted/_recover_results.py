@@ -23,11 +23,13 @@ class Mode(Record):
     weights: Floats
     names: list[Any] | None
 
+    def _heaviest_places(self, most: int) -> Integers:
+        return np.argsort(-np.abs(self.weights), kind="stable")[:most]
+
     def heaviest(self, most: int) -> list[tuple[Any, float]]:
         """The names, or else the indices, with the largest weights."""
         names = self.names or self.support.tolist()
-        order = np.argsort(-np.abs(self.weights), kind="stable")[:most]
-        return [(names[at], float(self.weights[at])) for at in order]
+        return [(names[at], float(self.weights[at])) for at in self._heaviest_places(most)]
 
     def _line(self, most: int = 8) -> str:
         entries = [f"{name_text(name)} ({weight:+.2f})" for name, weight in self.heaviest(most)]

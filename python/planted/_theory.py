@@ -1,5 +1,6 @@
 """What can be found at what cost, by theory and by experiment."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -93,6 +94,14 @@ class SweepRefusal(Record):
     trials: int
 
 
+def varying_values(points: Iterable[dict[str, Any]]) -> dict[str, set[Any]]:
+    values = defaultdict(set)
+    for parameters in points:
+        for name, value in parameters.items():
+            values[name].add(value)
+    return {name: taken for name, taken in values.items() if len(taken) > 1}
+
+
 class SweepResult(Result, format="planted.sweep"):
     """A cell for each method at each point of the grid, and thresholds along `signal`."""
 
@@ -104,9 +113,7 @@ class SweepResult(Result, format="planted.sweep"):
 
     def varying(self) -> list[str]:
         """The parameters that take several values."""
-        names = dict.fromkeys(name for cell in self.cells for name in cell.parameters)
-        values = {name: {cell.parameters.get(name) for cell in self.cells} for name in names}
-        return [name for name in names if len(values[name] - {None}) > 1]
+        return list(varying_values(cell.parameters for cell in self.cells))
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each cell: its parameters, rate of success and median outcomes."""

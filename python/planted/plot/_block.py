@@ -33,7 +33,7 @@ def _in_data(mode: Mode, names: Names) -> Mode:
 
 def _shown(mode: Mode, size: int) -> tuple[Integers, int]:
     """The heaviest of the support, then others at even steps; and how many the first are."""
-    heaviest = np.argsort(-np.abs(mode.weights), kind="stable")[:MOST_SHOWN]
+    heaviest = mode._heaviest_places(MOST_SHOWN)
     inside = mode.support[heaviest[np.argsort(-mode.weights[heaviest], kind="stable")]]
     wanted = max(len(inside), 16)
     steps = np.linspace(0, size - 1, min(size, wanted + len(mode.support))).round().astype(int)

@@ -29,7 +29,7 @@ def _is_numbered(mode: Mode) -> bool:
 
 def _bars(axes: Axes, mode: Mode, title: str, size: int, most: int) -> None:
     count = len(mode.support)
-    shown = np.argsort(-np.abs(mode.weights), kind="stable")[:most]
+    shown = mode._heaviest_places(most)
     # The mode's own order may be that of time or dose.
     in_order = len(shown) == size or (mode.names is not None and _is_numbered(mode))
     shown = np.sort(shown) if in_order else shown[np.argsort(-mode.weights[shown])]

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from planted import _theory
 from planted._core import InputError
 from planted._documents import opened
-from planted._theory import Estimate, LimitsResult, SweepResult
+from planted._theory import Estimate, LimitsResult, SweepResult, varying_values
 from planted._types import PathLike
 from planted.plot._style import COLOURS, MARKERS, AxesGrid, grid_of_axes, logarithmic, one_axes
 
@@ -51,17 +51,9 @@ def _opened(sweeps: Sweeps) -> list[SweepResult]:
     return [opened(one, SweepResult) for one in (sweeps if several else [sweeps])]  # type: ignore[union-attr]
 
 
-def _varying(points: Iterable[Parameters]) -> dict[str, set[Any]]:
-    values = defaultdict(set)
-    for parameters in points:
-        for name, value in parameters.items():
-            values[name].add(value)
-    return {name: taken for name, taken in values.items() if len(taken) > 1}
-
-
 def phase_parameter(sweeps: Sequence[SweepResult]) -> str | None:
     """The numeric parameter that thresholds are best drawn against, if any varies."""
-    varying = _varying(one.parameters for sweep in sweeps for one in sweep.thresholds)
+    varying = varying_values(one.parameters for sweep in sweeps for one in sweep.thresholds)
     numeric = [name for name, taken in varying.items() if not any(type(v) is str for v in taken)]
     ranked = sorted(set(numeric) - set(OF_METHODS), key=lambda name: (name != "k", name))
     return max(ranked, key=lambda name: len(varying[name]), default=None)
@@ -69,7 +61,7 @@ def phase_parameter(sweeps: Sequence[SweepResult]) -> str | None:
 
 def _panels(points: Curve, x: str) -> dict[str, dict[str, Curve]]:
     """Sizes that vary get panels, since the limits depend on them, and the rest get curves."""
-    varying = [name for name in _varying(parameters for parameters, _ in points) if name != x]
+    varying = [name for name in varying_values(parameters for parameters, _ in points) if name != x]
     panels: dict[str, dict[str, Curve]] = defaultdict(lambda: defaultdict(list))
     for parameters, measured in points:
         sizes = [name for name in (*SIZES, "d") if name != x and name in parameters]
