@@ -139,7 +139,8 @@ def certify(
             isinstance(points, str | os.PathLike)
             and Path(points).resolve() == Path(labels).resolve()
         ):
-            points = read_table(points, ignore="label" if label_column is None else label_column)
+            column = "label" if label_column is None else label_column
+            points = read_table(points, ignore=column, threads=threads)
     else:
         numbers, names = _coded(labels)
     data = as_table(points, threads)

@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import os
 import types
 import typing
 import warnings
@@ -215,7 +216,7 @@ def load(path: PathLike) -> Any:
 
 def opened(given: object, kind: type[typing.Any]) -> Any:
     """A document of that kind, or the file that holds one."""
-    document = load(given) if isinstance(given, str | Path) else given
+    document = load(given) if isinstance(given, str | os.PathLike) else given
     if not isinstance(document, kind):
         raise _core.InputError(f"a {kind.__name__} is needed, and not a {type(document).__name__}")
     return document

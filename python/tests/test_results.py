@@ -1,4 +1,5 @@
 import copy
+import os
 import pickle
 import types
 import typing
@@ -110,3 +111,11 @@ def test_the_cp_form_rebuilds_a_noiseless_array(shape, k):
     assert tensorly.cp_to_tensor(truth.to_cp()) == pytest.approx(array)
     result = planted.recover(array, k, components=2)
     assert tensorly.cp_to_tensor(result.to_cp()) + result.offset == pytest.approx(array, abs=1e-4)
+
+
+def test_a_result_opens_from_any_kind_of_path(tmp_path):
+    points, _ = planted.simulate_mixture(90, 2, 3, 15)
+    (tmp_path / "saved").mkdir()
+    planted.cluster(points, 3).save(tmp_path / "saved/result.json")
+    [entry] = os.scandir(tmp_path / "saved")
+    assert planted.predict(entry, points).k == 3

@@ -1,5 +1,6 @@
 """Solving polynomial problems, and checking the proofs."""
 
+import os
 from typing import TypedDict, Unpack
 
 from planted import _core
@@ -23,7 +24,7 @@ class Options(TypedDict, total=False):
 def _problem(given: Problem | PathLike) -> Problem:
     if isinstance(given, Problem):
         return given
-    if not isinstance(given, str) and not hasattr(given, "__fspath__"):
+    if not isinstance(given, str | os.PathLike):
         raise _core.InputError(f"a Problem or its file is needed, and not a {type(given).__name__}")
     return Problem.parse(given) if isinstance(given, str) and "\n" in given else Problem.read(given)
 
