@@ -1,7 +1,6 @@
 #pragma once
 
 #include <CLI/App.hpp>
-#include <algorithm>
 #include <charconv>
 #include <cstdint>
 #include <limits>
@@ -46,7 +45,7 @@ Integer parse_integer(const std::string& name, std::string_view text) {
   return value;
 }
 
-/// The value is an integer, or an optional one.
+/// The value is an integer, or an optional one. capture_default_str() shows the former.
 template <class Value>
 CLI::Option* add_integer(CLI::App& command, const std::string& name, Value& value,
                          const std::string& help) {
@@ -54,7 +53,10 @@ CLI::Option* add_integer(CLI::App& command, const std::string& name, Value& valu
   const auto store = [name, &value](const std::string& text) {
     value = parse_integer<Integer>(name, text);
   };
-  return command.add_option_function<std::string>(name, store, help)->type_name("N");
+  CLI::Option* option = command.add_option_function<std::string>(name, store, help)->type_name("N");
+  if constexpr (std::is_integral_v<Value>)
+    option->default_function([&value] { return std::to_string(value); });
+  return option;
 }
 
 /// CLI11 alone would read an empty value as zero.
@@ -73,22 +75,23 @@ CLI::Option* add_file(CLI::App& command, const std::string& name, Value& value,
   return command.add_option(name, value, help)->type_name("FILE");
 }
 
-/// Lets the option take only the names of the enumeration's values.
+/// Lets the option take only the names of the enumeration's values, less any that is left out.
 template <class Enum>
-CLI::Option* limit_to_names(CLI::Option* option) {
+CLI::Option* limit_to_names(CLI::Option* option, std::optional<Enum> left_out = {}) {
   const auto known = names(Enum{});
-  const std::vector<std::string> choices(known.begin(), known.end());
+  std::vector<std::string> choices(known.begin(), known.end());
+  if (left_out) std::erase(choices, name_of(*left_out));
   return option->check(CLI::IsMember(choices).description(""))
       ->type_name(CLI::detail::join(choices, "|"));
 }
 
 template <class Enum>
 CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& value,
-                        const std::string& help) {
+                        const std::string& help, std::optional<Enum> left_out = {}) {
   const auto store = [&value](const std::string& text) {
     value = choice_named<Enum>(text).value();
   };
-  return limit_to_names<Enum>(command.add_option_function<std::string>(name, store, help))
+  return limit_to_names<Enum>(command.add_option_function<std::string>(name, store, help), left_out)
       ->default_str(std::string(name_of(value)));
 }
 

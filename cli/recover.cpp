@@ -1,7 +1,5 @@
 #include "planted/recover.hpp"
 
-#include <fmt/format.h>
-
 #include <CLI/CLI.hpp>
 #include <memory>
 #include <optional>
@@ -14,16 +12,15 @@
 #include "planted/coordinate_files.hpp"
 #include "planted/documents.hpp"
 #include "planted/error.hpp"
-#include "planted/files.hpp"
 #include "planted/score.hpp"
 #include "recover_summary.hpp"
-#include "summary.hpp"
+#include "spike_summary.hpp"
 #include "terminal.hpp"
 
 namespace planted::cli {
 namespace {
 
-struct Request {
+struct RecoverRequest {
   std::string file;
   InputOptions input;
   std::vector<std::string> name_files;
@@ -36,7 +33,7 @@ struct Request {
   Display display;
 };
 
-std::optional<RecoverResult> solve(const RecoverInput& input, Request& request, Team* team) {
+std::optional<RecoverResult> solve(const RecoverInput& input, RecoverRequest& request, Team* team) {
   const Watcher watcher(request.options.control, request.display.quiet || !leads(team));
   if (team == nullptr && !request.checkpoint_file) return recover(input, request.options);
   request.sharing.team = team;
@@ -49,7 +46,7 @@ std::optional<RecoverResult> solve(const RecoverInput& input, Request& request, 
   return recover_shared(input, request.options, request.sharing);
 }
 
-void run(Request& request, Team* team) {
+void run(RecoverRequest& request, Team* team) {
   OptionalPaths inputs{request.file, request.truth_file};
   inputs.insert(inputs.end(), request.name_files.begin(), request.name_files.end());
   if (leads(team)) check_outputs({request.display.file, request.checkpoint_file}, inputs);
@@ -97,7 +94,7 @@ void add_test_options(CLI::App& command, RecoverOptions& options) {
   add_choice(command, "--test", options.test, "How the p-value accounts for the search")
       ->group(group);
   add_integer(command, "--permutations", options.permutations, "Shuffled copies to search")
-      ->default_str(std::to_string(options.permutations))
+      ->capture_default_str()
       ->group(group);
   add_number(command, "--sigma", options.sigma, "Declare the noise Gaussian about 0, at this level")
       ->group(group);
@@ -135,7 +132,7 @@ void add_method_options(CLI::App& command, RecoverOptions& options) {
       ->group("Baselines");
 }
 
-void add_sharing_options(CLI::App& command, Request& request) {
+void add_sharing_options(CLI::App& command, RecoverRequest& request) {
   const std::string group = "Brute force";
   add_file(command, "--checkpoint", request.checkpoint_file,
            "Save the search here as it goes, and resume it from here")
@@ -154,7 +151,7 @@ void add_sharing_options(CLI::App& command, Request& request) {
 void add_recover(CLI::App& app) {
   CLI::App& command = *app.add_subcommand(
       "recover", "Find the few indices per mode that carry a signal in an array");
-  const auto request = std::make_shared<Request>();
+  const auto request = std::make_shared<RecoverRequest>();
   RecoverOptions& options = request->options;
   add_input(command, request->file, request->input);
   add_counts(command, "-k,--k", options.k,

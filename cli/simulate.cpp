@@ -15,7 +15,7 @@
 #include "planted/simulate_mixture.hpp"
 #include "planted/sparse_pca_documents.hpp"
 #include "planted/tables.hpp"
-#include "summary.hpp"
+#include "spike_summary.hpp"
 #include "terminal.hpp"
 
 namespace planted::cli {
@@ -32,20 +32,22 @@ struct SimulateRequest {
     return std::filesystem::path(file).replace_extension(extension).string();
   }
 
+  [[nodiscard]] std::string truth_file() const { return beside(".truth.json"); }
+
   void add_to(CLI::App& command, const std::string& file_help) {
     add_file(command, "-o,--output", file, file_help)->required();
     add_common(command, options.seed, options.control, display);
   }
 
   /// Simulates, and saves the data and the truth before the summary says where they are.
-  void run(const auto& simulate, const std::string& truth_file, const auto& save,
-           const auto& print) {
+  void run(const auto& simulate, const auto& save, const auto& print) {
+    check_outputs({file, truth_file()}, {});
     const auto simulated =
         watched(options.control, display.quiet, [&] { return simulate(options); });
     if (simulated.status != Status::done) return print_notice("interrupted; nothing was written");
     const std::string document = to_json(simulated);
     save(simulated);
-    write_text(truth_file, document);
+    write_text(truth_file(), document);
     show(document, display, [&] { print(simulated); });
   }
 };
@@ -65,18 +67,14 @@ void add_strengths(CLI::App& command, const std::string& name, std::vector<doubl
 
 void write_tensor(TensorRequest& request) {
   if (request.options.shape.empty()) request.options.shape.assign(request.order, request.side);
-  const std::string truth_file = std::filesystem::path(request.file).extension() == ".npy"
-                                     ? request.beside(".truth.json")
-                                     : request.file + ".truth.json";
-  check_outputs({request.file, truth_file}, {});
   const auto save = [&](const SimulatedTensor& simulated) {
     write_npy(request.file, simulated.tensor.view);
   };
-  request.run(simulate_tensor, truth_file, save, [&](const SimulatedTensor& simulated) {
+  request.run(simulate_tensor, save, [&](const SimulatedTensor& simulated) {
     const SimulateTensorOptions& used = simulated.settings;
     fmt::print("{}: {} {}, {} model, noise level {:.4g}\ntruth in {}\n", printable(request.file),
                fmt::join(used.shape, " x "), name_of(used.precision), name_of(used.model),
-               used.sigma, printable(truth_file));
+               used.sigma, printable(request.truth_file()));
     for (std::size_t number = 0; number < simulated.truth.components.size(); ++number) {
       print_spike("spike", number, simulated.truth.components[number], used.sigma);
       fmt::print("\n");
@@ -92,12 +90,13 @@ void add_tensor(CLI::App& simulate) {
   auto* shape = add_counts(command, "--shape", options.shape, "Size of each mode: 400,100,50");
   auto* side = add_integer(command, "--n", request->side, "Or the side of a cube")->excludes(shape);
   add_integer(command, "--order", request->order, "The cube's order")
-      ->default_str("3")
+      ->capture_default_str()
       ->needs(side);
   add_counts(command, "-k,--k", options.k, "Non-zeros per spike: 12, or per mode 12,8,6")
       ->required();
   add_strengths(command, "--strength", options.strengths, "One per spike: 30,-20 (default: none)");
-  add_choice(command, "--model", options.model, "auto is symmetric for one k on a cube");
+  add_choice(command, "--model", options.model, "auto is symmetric for one k on a cube",
+             std::optional(Model::hypergraph));
   add_number(command, "--sigma", options.sigma, "Noise level of one entry")->capture_default_str();
   add_number(command, "--flatness", options.flatness, "A: weights are within a factor A of flat")
       ->capture_default_str();
@@ -105,7 +104,7 @@ void add_tensor(CLI::App& simulate) {
       "--positive", [&options] { options.random_signs = false; }, "Give no weight a negative sign");
   add_integer(command, "--overlap", options.overlap,
               "Indices that consecutive spikes share per mode")
-      ->default_str("0");
+      ->capture_default_str();
   command.add_flag("--symmetric-noise", options.symmetric_noise, "Make the whole array symmetric");
   add_choice(command, "--dtype", options.precision, "Type of the entries");
   request->add_to(command, "NAME.npy; the truth goes to NAME.truth.json");
@@ -116,16 +115,14 @@ void add_tensor(CLI::App& simulate) {
 }
 
 void write_samples(SimulateRequest<SimulateSamplesOptions>& request) {
-  const std::string truth_file = request.beside(".truth.json");
-  check_outputs({request.file, truth_file}, {});
   const auto save = [&](const SimulatedSamples& simulated) {
     write_table(request.file, simulated.samples.view, {});
   };
-  request.run(simulate_samples, truth_file, save, [&](const SimulatedSamples& simulated) {
+  request.run(simulate_samples, save, [&](const SimulatedSamples& simulated) {
     const SimulateSamplesOptions& used = simulated.settings;
     fmt::print("{}: {} samples of {} variables, {}, with {} of {} variables\ntruth in {}\n",
                printable(request.file), used.n, used.d, name_of(used.precision),
-               counted(used.strengths.size(), "spike"), used.k, printable(truth_file));
+               counted(used.strengths.size(), "spike"), used.k, printable(request.truth_file()));
   });
 }
 
@@ -147,17 +144,15 @@ void add_samples(CLI::App& simulate) {
 }
 
 void write_hypergraph(SimulateRequest<SimulateHypergraphOptions>& request) {
-  const std::string truth_file = request.beside(".truth.json");
   check_edges_name(request.file);
-  check_outputs({request.file, truth_file}, {});
   const auto save = [&](const SimulatedHypergraph& simulated) {
     write_edges(request.file, simulated.hypergraph);
   };
-  request.run(simulate_hypergraph, truth_file, save, [&](const SimulatedHypergraph& simulated) {
+  request.run(simulate_hypergraph, save, [&](const SimulatedHypergraph& simulated) {
     const SimulateHypergraphOptions& used = simulated.settings;
     fmt::print("{}: {} nodes, {} edges of {}, density {:.3g}\ntruth in {}\n",
                printable(request.file), used.n, simulated.hypergraph.ends.size(), used.order,
-               *used.density, printable(truth_file));
+               *used.density, printable(request.truth_file()));
     for (const Spike& set : simulated.truth.components) {
       fmt::print("\nplanted, with {} edges inside: {}\n", set.strength,
                  fmt::join(set.modes[0].support, " "));
@@ -171,8 +166,7 @@ void add_hypergraph(CLI::App& simulate) {
   const auto request = std::make_shared<SimulateRequest<SimulateHypergraphOptions>>();
   SimulateHypergraphOptions& options = request->options;
   add_integer(command, "--n", options.n, "Nodes")->required();
-  add_integer(command, "--order", options.order, "Nodes in an edge")
-      ->default_str(std::to_string(options.order));
+  add_integer(command, "--order", options.order, "Nodes in an edge")->capture_default_str();
   auto* k = add_integer(command, "-k,--k", options.k, "Nodes in the planted set (default: none)");
   add_number(command, "--density", options.density, "Chance of an edge (default: 20 per node)");
   add_number(command, "--inside", options.inside, "Chance of an edge within the planted set")
@@ -189,22 +183,21 @@ void add_hypergraph(CLI::App& simulate) {
 }
 
 void write_mixture(SimulateRequest<SimulateMixtureOptions>& request) {
-  const std::string truth_file = request.beside(".truth.json");
   const std::string labels_file =
       request.beside(has_npy_extension(request.file) ? ".labels.npy" : ".labels.csv");
-  check_outputs({request.file, labels_file, truth_file}, {});
+  check_outputs({request.file, labels_file, request.truth_file()}, {});
   const auto save = [&](const SimulatedMixture& simulated) {
     write_table(request.file, simulated.points.view, {});
     write_labels(labels_file, simulated.labels);
   };
-  request.run(simulate_mixture, truth_file, save, [&](const SimulatedMixture& simulated) {
+  request.run(simulate_mixture, save, [&](const SimulatedMixture& simulated) {
     const SimulateMixtureOptions& used = simulated.settings;
     fmt::print(
         "{}: {} x {} {}, k = {}, {} layout, separation {:.4g}, {} outliers\nlabels in {}, truth in "
         "{}\n",
         printable(request.file), used.n, used.d, name_of(used.precision), used.k,
         name_of(used.layout), used.separation, simulated.outliers, printable(labels_file),
-        printable(truth_file));
+        printable(request.truth_file()));
   });
 }
 
@@ -233,8 +226,8 @@ void add_mixture(CLI::App& simulate) {
   const auto request = std::make_shared<SimulateRequest<SimulateMixtureOptions>>();
   SimulateMixtureOptions& options = request->options;
   add_integer(command, "--n", options.n, "Points, outliers included")->required();
-  add_integer(command, "-d,--d", options.d, "Coordinates")->default_str(std::to_string(options.d));
-  add_integer(command, "-k,--k", options.k, "Clusters")->default_str(std::to_string(options.k));
+  add_integer(command, "-d,--d", options.d, "Coordinates")->capture_default_str();
+  add_integer(command, "-k,--k", options.k, "Clusters")->capture_default_str();
   add_number(command, "--separation", options.separation, "Least distance between centres")
       ->capture_default_str();
   add_choice(command, "--layout", options.layout,

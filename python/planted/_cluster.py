@@ -139,13 +139,14 @@ def certify(
             isinstance(points, str | os.PathLike)
             and Path(points).resolve() == Path(labels).resolve()
         ):
-            points = read_table(points, ignore="label" if label_column is None else label_column)
+            column = "label" if label_column is None else label_column
+            points = read_table(points, ignore=column, threads=threads)
     else:
         numbers, names = _coded(labels)
     data = as_table(points, threads)
     numbers = by_row(numbers, row_keys(labels), data.labelling.keys(0))
     parts = run(_core.certify, data.values, numbers, locals())
-    clusters = [names[number] if names else number for number in parts.pop("numbers")]
+    clusters = [names[number] if names else number for number in map(int, parts.pop("numbers"))]
     return CertifyResult(parts, data.labelling._replace(clusters=clusters))
 
 

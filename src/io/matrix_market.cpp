@@ -1,6 +1,5 @@
 // NIST's Matrix Market: a banner, the sizes, and then the entries, either by columns or each with
 // its indices from 1. A symmetric matrix lists one triangle.
-#include <algorithm>
 #include <sstream>
 
 #include "io/cells.hpp"
@@ -72,7 +71,7 @@ bool is_matrix_market(std::string_view text) {
 }
 
 RecoverInput parse_matrix_market(const MappedFile& file) {
-  const MarketBanner banner = parse_banner(file.bytes.substr(0, file.bytes.find_first_of("\r\n")));
+  const MarketBanner banner = parse_banner(first_line(file.bytes));
   NumberLines lines(file.bytes, file.bytes);
   const auto sizes = lines.next();
   const std::size_t wanted = banner.dense ? 2 : 3;
@@ -87,12 +86,11 @@ RecoverInput parse_matrix_market(const MappedFile& file) {
     return input;
   }
   CoordinateTensor matrix = parse_listed_entries(file, lines.rest(), 2, banner.has_values);
-  require(static_cast<double>(matrix.values.size()) == sizes[2],
-          "it declares {} entries, but has {}", sizes[2], matrix.values.size());
+  check_entry_count(matrix, sizes[2]);
   settle_indices(matrix, 1, shape);
   if (banner.mirror != 0) add_mirror_images(matrix, banner.mirror);
   input.data = std::move(matrix);
-  input.remarks.emplace_back("indices in the file start at 1; results count from 0");
+  input.remarks.emplace_back(counts_from_one);
   return input;
 }
 

@@ -2,14 +2,11 @@
 
 #include <fast_float/fast_float.h>
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
 
 namespace planted {
 namespace {
-
-bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; }
 
 const char* after_blanks(const char* at, const char* end) {
   while (at < end && (*at == ' ' || *at == '\t')) ++at;

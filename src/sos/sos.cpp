@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "core/parallel.hpp"
+#include "sos/aligned_frame.hpp"
 #include "sos/direction.hpp"
 #include "sos/findings.hpp"
 #include "sos/numbers.hpp"
@@ -221,6 +222,7 @@ SosResult sos(const Problem& problem, const SosOptions& options) {
   } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): the status says so.
   }
   SosResult result = campaign.result();
+  result.settings.control.on_progress = {};
   result.status = monitor.status();
   result.seconds = monitor.seconds();
   return result;

@@ -97,7 +97,7 @@ TEST_F(RecoverProgram, PassesEveryOptionOn) {
   const Json truth = Json::parse(
       shell("planted simulate tensor --shape 12x12 --k 3 --strength -90,80 --sigma 0.5 --flatness "
             "1.5 "
-            "--positive --overlap 1 --symmetric-noise --dtype float64 --seed 010 -o b --json")
+            "--positive --overlap 1 --symmetric-noise --dtype float64 --seed 010 -o b.x --json")
           .out);
   EXPECT_EQ(truth["settings"],
             Json::parse(R"({"model": "symmetric", "k": [3], "strengths": [-90, 80],
@@ -141,6 +141,8 @@ TEST_F(RecoverProgram, BadInputGetsOneLineAndStatusTwo) {
             "cut.npy: it is truncated"},
            {"planted recover \"$(printf 'a\\nb\\033')\" --k 2", "cannot read a?b?"},
            {"planted simulate tensor --k 2 -o c.npy", "--shape or --n is required"},
+           {"planted simulate tensor --n 5 --k 2 --model hypergraph -o c.npy",
+            "not in {auto,symmetric,general}"},
            {"planted simulate tensor --n 5 --order 9 --k 2 -o c.npy", "order 9"}}) {
     const Ran outcome = shell(command);
     EXPECT_EQ(outcome.status, 2) << command;
