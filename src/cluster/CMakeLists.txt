@@ -27,9 +27,11 @@ planted_layer(cluster ON sdp verify SOURCES
   sample.cpp
   search.cpp
   simulate_mixture.cpp
+  sketch.cpp
   sos_frame.cpp
   sos_literal.cpp
   sos_pairwise.cpp
   sos_rounding.cpp
   statement.cpp
-  tensor_limit.cpp)
+  tensor_limit.cpp
+  wide_search.cpp)

@@ -18,6 +18,7 @@ constexpr int most_climbs = 40;
 constexpr int most_refusals = 3;
 // Estimates are rough, so a swap is tried even if it seems to lose a little.
 constexpr double optimism = 1.5;
+constexpr double hopeless_ratio = 4;
 
 /// The two ends of each range were fitted to the data, and an end costs twice what a mean does.
 double scatter_price(const Sample& sample) {
@@ -156,6 +157,8 @@ bool Climber::is_clear_cut() const {
   return k_ && reached.feeble == 0 &&
          reached.confusion < std::min(most_confusion, lightest / 10) * fitter_.sample().total;
 }
+
+bool Climber::is_settled() const { return k_ && has_no_swap_ && summit().feeble == 0; }
 
 std::optional<Ellipsoid> Climber::hidden_metric() {
   return thin_metric(fitter_.sample(), *fit_, random_);
@@ -297,6 +300,9 @@ void Climber::strike(Menu& menu, int refusals) const {
 bool Climber::improve() {
   Menu menu{{}, additions()};
   menu.removals = removals();
+  has_no_swap_ = !menu.removals.empty() && !menu.additions.empty() &&
+                 menu.removals.front().cost >
+                     hopeless_ratio * std::max(menu.additions.front().gain, least_part_price());
   const Summit present = summit();
   Index most = fit_->mixture.size() + 1;
   for (int refusals = 0; refusals < most_refusals && !fitter_.should_stop();) {

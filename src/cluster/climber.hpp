@@ -40,6 +40,8 @@ class Climber {
 
   /// Hardly a point is in doubt, and each of the k parts is a cluster.
   [[nodiscard]] bool is_clear_cut() const;
+  /// At the end of the last climb, every part was worth far more than any new one would be.
+  [[nodiscard]] bool is_settled() const;
   /// The parts' shapes differ by more than chance, though not by enough to pay for it.
   [[nodiscard]] bool hints_at_own_forms() const;
   /// Some part holds a group of points that stands well apart from the rest of it.
@@ -71,6 +73,7 @@ class Climber {
   std::optional<int> k_;
   RandomStream random_;
   std::optional<Fit> fit_;
+  bool has_no_swap_ = false;
 };
 
 }  // namespace planted

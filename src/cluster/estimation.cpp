@@ -5,6 +5,7 @@
 
 #include "cluster/posterior.hpp"
 #include "core/distributions.hpp"
+#include "core/rows.hpp"
 
 namespace planted {
 namespace {
@@ -49,6 +50,12 @@ void set_background(Mixture& mixture, double count, const Sample& sample) {
   for (Index part = 0; part < mixture.size(); ++part)
     typical += mixture.parts[part].weight * mixture.typical_log_density(part);
   mixture.log_volume = sample.scales.widths.array().log().sum();
+  if (is_wide(sample.count, sample.width())) {
+    // No weight could then be small enough, so the box grows until it is thinner than every part.
+    const double margin = 4 * std::sqrt(sample.width());
+    for (Index part = 0; part < mixture.size(); ++part)
+      mixture.log_volume = std::max(mixture.log_volume, margin - mixture.typical_log_density(part));
+  }
   // One point less than it holds lets an idle background die out quickly.
   mixture.background =
       std::min({std::max(count - 1, least_background) / sample.total, most_background,
@@ -107,6 +114,23 @@ TailFit fit_tails(const Eigen::ArrayXd& distances, const Eigen::ArrayXd& weights
 }
 
 }  // namespace
+
+Tallies tallies_of(const Sample& sample, std::span<const Index> rows, std::vector<int>& labels,
+                   bool dense) {
+  Tallies tallies;
+  for (std::size_t place = 0; place < labels.size(); ++place)
+    tallies.background += labels[place] < 0 ? sample.weights[rows[place]] : 0;
+  for (std::vector<Index>& members : rows_by_label(labels, std::ranges::max(labels) + 1)) {
+    if (members.empty()) continue;
+    for (Index& member : members) {
+      labels[member] = static_cast<int>(tallies.parts.size());
+      member = rows[member];
+    }
+    tallies.parts.push_back(
+        tally_of(sample.points(members, Eigen::all), sample.weights(members), dense));
+  }
+  return tallies;
+}
 
 // The Bayesian information criterion, and a charge on each point. Real clusters are never quite of
 // the model's shape, so more parts or freer ones always gain a little by bending to the difference.

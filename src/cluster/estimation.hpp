@@ -18,6 +18,11 @@ struct Tallies {
   double background = 0;
 };
 
+/// A part for each label that one of the rows has; -1 is the background. The labels are renumbered
+/// to match.
+Tallies tallies_of(const Sample& sample, std::span<const Index> rows, std::vector<int>& labels,
+                   bool dense);
+
 /// What is taken from a mixture's log-likelihood, so that unlike mixtures can be compared.
 double price_of(const Mixture& mixture, const Sample& sample, bool finds_k);
 

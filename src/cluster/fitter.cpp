@@ -1,5 +1,7 @@
 #include "cluster/fitter.hpp"
 
+#include <set>
+
 #include "core/counting.hpp"
 #include "core/parallel.hpp"
 #include "core/rows.hpp"
@@ -116,6 +118,15 @@ std::vector<int> Fitter::labels(const Fit& fit) const {
                       : static_cast<int>(fit.findings(row, nearest_part));
   }
   return labels;
+}
+
+Index Fitter::clusters_filled(const Fit& fit) const {
+  std::set<int> filled;
+  for (const int part : labels(fit)) {
+    if (part < fit.mixture.size() && fit.mixture.parts[part].cluster >= 0)
+      filled.insert(fit.mixture.parts[part].cluster);
+  }
+  return std::ssize(filled);
 }
 
 std::vector<Index> Fitter::sort_by_part(Fit& fit) {

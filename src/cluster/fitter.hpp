@@ -49,6 +49,8 @@ class Fitter {
   /// Sorts the sample by those labels, which speeds up later steps, and returns where each begins.
   /// The findings of other fits no longer apply.
   std::vector<Index> sort_by_part(Fit& fit);
+  /// How many clusters hold some row.
+  [[nodiscard]] Index clusters_filled(const Fit& fit) const;
 
  private:
   [[nodiscard]] Covariance family() const {

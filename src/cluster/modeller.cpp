@@ -1,12 +1,11 @@
 #include "cluster/modeller.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "cluster/grouping.hpp"
 #include "cluster/missing.hpp"
-#include "cluster/search.hpp"
 #include "cluster/sos_methods.hpp"
+#include "cluster/wide_search.hpp"
 #include "core/require.hpp"
 
 namespace planted {
@@ -16,23 +15,6 @@ constexpr Index least_search_size = 3000;
 constexpr Index free_search_size = 12'000;
 constexpr Index polishing_factor = 4;
 constexpr int redraws = 4;
-
-/// A part for each label that some row has. The labels are renumbered to match.
-Mixture mixture_of_labels(const Sample& sample, std::vector<int>& labels, Covariance family,
-                          Tails tails) {
-  const int greatest = std::ranges::max(labels);
-  require(greatest >= 0, "the program placed no point in any cluster; use the method auto");
-  Tallies tallies{{}, static_cast<double>(std::ranges::count(labels, -1))};
-  for (const std::vector<Index>& rows : rows_by_label(labels, greatest + 1)) {
-    if (rows.empty()) continue;
-    for (const Index row : rows) labels[row] = static_cast<int>(tallies.parts.size());
-    tallies.parts.push_back(
-        tally_of(sample.points(rows, Eigen::all), sample.weights(rows), is_dense(family)));
-  }
-  Mixture mixture = estimate(tallies, family, tails, sample);
-  mixture.number_parts();
-  return mixture;
-}
 
 }  // namespace
 
@@ -86,12 +68,7 @@ Sample Modeller::sample() const {
 /// Points that are spread over their rounding can be cut where the points themselves cannot.
 bool Modeller::fills_every_cluster(const Mixture& mixture) const {
   const Fitter fitter({filled_, draw_.weights, columns_.scales}, options_, monitor_);
-  std::set<int> filled;
-  for (const int part : fitter.labels(fitter.assess(mixture, Sums::none))) {
-    if (part < mixture.size() && mixture.parts[part].cluster >= 0)
-      filled.insert(mixture.parts[part].cluster);
-  }
-  return std::ssize(filled) >= options_.k.value_or(1);
+  return fitter.clusters_filled(fitter.assess(mixture, Sums::none)) >= options_.k.value_or(1);
 }
 
 /// Stochastic expectation-maximisation: the missing cells and the model are updated in turn.
@@ -102,16 +79,23 @@ void Modeller::redraw() {
   }
 }
 
+Clustering Modeller::search_sample(const std::optional<Mixture>& known) const {
+  if (is_wide(filled_.rows(), filled_.cols())) {
+    if (auto mixture = search_wide(sample(), options_, monitor_)) return {*mixture, false};
+  }
+  return search_mixture(sample(), options_, known, monitor_);
+}
+
 void Modeller::search() {
-  Clustering first = search_mixture(sample(), options_, {}, monitor_);
+  Clustering first = search_sample({});
   if (undoes_rounding_ && !fills_every_cluster(first.mixture)) {
     undoes_rounding_ = false;
-    first = search_mixture(sample(), options_, {}, monitor_);
+    first = search_sample({});
   }
   mixture_ = first.mixture;
   for (int round = 0; round < 2 && has_gaps_ && !monitor_.should_stop(); ++round) {
     redraw();
-    mixture_ = search_mixture(sample(), options_, mixture_, monitor_).mixture;
+    mixture_ = search_sample(mixture_).mixture;
   }
   if (has_gaps_) redraw();
   if (table_.count() <= 2 * search_size() || first.is_clear_cut || monitor_.should_stop()) return;
@@ -136,7 +120,7 @@ bool Modeller::search_among_outliers(std::span<const int> labels) {
   draw.weights.conservativeResizeLike(Vector::Constant(std::ssize(draw.rows), typical));
   load(draw);
   const double background = mixture_->background;
-  mixture_ = search_mixture(sample(), options_, mixture_, monitor_).mixture;
+  mixture_ = search_sample(mixture_).mixture;
   // This sample holds far more than its share of outliers.
   mixture_->background = std::min(background, mixture_->background);
   return true;
@@ -163,13 +147,20 @@ std::pair<SosProgramReport, std::vector<int>> Modeller::round_pseudoexpectation(
   std::vector<int> labels = rounding.labels;
   const Sample solved(filled_(rounding.rows, Eigen::all), Vector::Ones(std::ssize(labels)),
                       columns_.scales);
-  mixture_ = mixture_of_labels(solved, labels, mixture_->family, mixture_->tails);
+  require(std::ranges::max(labels) >= 0,
+          "the program placed no point in any cluster; use the method auto");
+  const Tallies tallies =
+      tallies_of(solved, indices_between(0, solved.count), labels, is_dense(mixture_->family));
+  mixture_ = estimate(tallies, mixture_->family, mixture_->tails, solved);
+  mixture_->number_parts();
   if (solved.count < filled_.rows()) mixture_ = refit(*mixture_, sample(), options_, monitor_);
   return {std::move(report), std::move(labels)};
 }
 
 MixtureModel Modeller::model() const {
-  const Vector& widths = columns_.scales.widths;
+  Vector widths = columns_.scales.widths;
+  const double excess = mixture_->log_volume - widths.array().log().sum();
+  if (excess > 0) widths *= std::exp(excess / static_cast<double>(widths.size()));
   MixtureModel model{
       .width = width_, .columns = columns_.places, .ranges = {widths.begin(), widths.end()}};
   publish(*mixture_, columns_.origin, model);

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "cluster/columns.hpp"
-#include "cluster/fitter.hpp"
+#include "cluster/search.hpp"
 #include "core/rows.hpp"
 #include "planted/cluster.hpp"
 
@@ -29,6 +29,7 @@ class Modeller {
   /// Takes the rows as the sample. Copies, and rows with no cell at all, are left out.
   void load(const Draw& draw);
   void redraw();
+  [[nodiscard]] Clustering search_sample(const std::optional<Mixture>& known) const;
   /// The values of coarse columns are spread evenly over their rounding.
   [[nodiscard]] Sample sample() const;
   [[nodiscard]] bool fills_every_cluster(const Mixture& mixture) const;

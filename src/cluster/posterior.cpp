@@ -79,7 +79,8 @@ class TileWorker {
         batch_(batch),
         levels_(tile_rows, densities.parts),
         ratios_(tile_rows, densities.parts),
-        moved_(tile_rows, densities.width),
+        moved_(tile_rows,
+               densities.shared.size() > 0 || batch.kind == Sums::dense ? densities.width : 1),
         depths_(densities.heights.cwiseInverse()),
         active_(densities.parts) {}
 
@@ -109,6 +110,17 @@ class TileWorker {
     const double* factors = &model_.factors(0, part);
     const double* offsets = &model_.offsets(0, part);
     Line squares = filled(0);
+    if (model_.factors.rows() == 1) {
+      for (Index column = 0; column < model_.width; ++column) {
+        const Pack offset = hn::Set(tag, offsets[column]);
+        for (Index at = 0; at < vectors; ++at) {
+          const Pack gap = hn::Add(load(tile.line(column), at), offset);
+          squares[at] = hn::MulAdd(gap, gap, squares[at]);
+        }
+      }
+      for (Pack& pack : squares) pack = hn::Mul(pack, hn::Set(tag, *factors * *factors));
+      return squares;
+    }
     if (model_.factors.rows() > model_.width) {
       for (Index column = 0; column < model_.width; factors += ++column) {
         const Line gap = combination(tile, factors, column + 1, offsets[column]);
@@ -265,11 +277,11 @@ class TileWorker {
       const Pack mean = hn::Set(tag, model_.means(column, part));
       Line gap;
       for (Index at = 0; at < vectors; ++at) gap[at] = hn::Sub(load(tile.line(column), at), mean);
-      store(gap, &moved_(0, column));
+      const Index last = batch_.kind == Sums::dense ? column : 0;
+      store(gap, &moved_(0, last));
       for (Index at = 0; at < vectors; ++at) gap[at] = hn::Mul(gap[at], pull[at]);
       sums[column] += total(gap);
-      for (Index other = batch_.kind == Sums::dense ? 0 : column; other <= column; ++other)
-        *products++ += dot(gap, &moved_(0, other));
+      for (Index other = 0; other <= last; ++other) *products++ += dot(gap, &moved_(0, other));
     }
   }
 
@@ -323,18 +335,23 @@ Densities::Densities(const Mixture& mixture, double depth)
     shared.resize(triangle);
     pack_whitener(mixture.form(0).whitener(), shared.data());
   }
-  factors.setOnes(dense && shared.size() == 0 ? triangle : width, parts);
+  const Matrix& first = mixture.form(0).whitener();
+  const bool round = shared.size() > 0 || width == 1 ||
+                     (mixture.forms.size() == 1 && (first.array() == first(0, 0)).all());
+  const Index own_factors = dense ? triangle : width;
+  factors.setOnes(round ? 1 : own_factors, parts);
   for (Index part = 0; part < parts; ++part) {
     const Part& own = mixture.parts[part];
     const Matrix& whitener = mixture.form(part).whitener();
-    if (shared.size() == 0) pack_whitener(whitener, &factors(0, part));
+    if (shared.size() == 0)
+      pack_whitener(round ? whitener.topRows(1) : whitener, &factors(0, part));
     if (dense) {
-      offsets.col(part) = whitener.transpose().lazyProduct(own.mean);
+      offsets.col(part) = -whitener.transpose().lazyProduct(own.mean);
     } else {
-      offsets.col(part) = whitener.cwiseProduct(own.mean);
+      offsets.col(part) = round ? -own.mean : Vector(-whitener.cwiseProduct(own.mean));
     }
     factors.col(part) /= std::sqrt(own.scale);
-    offsets.col(part) /= -std::sqrt(own.scale);
+    if (!round) offsets.col(part) /= std::sqrt(own.scale);
     means.col(part) = own.mean;
     heights[part] = std::log(own.weight) - (mixture.log_determinant(part) / 2);
   }

@@ -40,8 +40,8 @@ struct Densities {
   Assignment assignment = Assignment::soft;
   Vector heights;
   Matrix means;    ///< A column each, as for the next two.
-  Matrix factors;  ///< Whiteners: packed triangles, or diagonals.
-  Matrix offsets;  ///< Minus the whitened means.
+  Matrix factors;  ///< Whiteners: packed triangles, diagonals, or one number if round.
+  Matrix offsets;  ///< Minus the whitened means; if round, before that number.
   Vector shared;   ///< A packed triangle that acts before the diagonals, if not empty.
 };
 

@@ -1,5 +1,6 @@
 #include "cluster/predict.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "cluster/missing.hpp"
@@ -13,7 +14,12 @@ namespace planted {
 namespace {
 
 constexpr double labelling_depth = 36;
-constexpr Index batches_per_task = 16;
+constexpr Index cells_per_task = Index{1} << 19U;
+
+bool has_one_part_each(const Mixture& mixture, Index clusters) {
+  return std::ranges::is_permutation(mixture.parts, indices_between(0, clusters), {},
+                                     &Part::cluster);
+}
 
 class Labeller {
  public:
@@ -23,36 +29,36 @@ class Labeller {
         table_(table.with_columns(model.columns)),
         columns_(model.columns),
         log_ranges_(Eigen::Map<const Vector>(model.ranges.data(), mixture_.width()).array().log()),
-        clusters_(model.clusters()) {}
+        clusters_(model.clusters()),
+        has_one_part_each_(has_one_part_each(mixture_, clusters_)) {}
 
   /// Returns the rows' log-likelihood.
   double label(Index begin, Index end, Prediction& prediction) const {
+    const bool nearest_wins = has_one_part_each_ && prediction.probabilities.empty();
     double total = 0;
-    Matrix points = Matrix::Zero(Rows::batch, mixture_.width());
-    Matrix findings(Rows::batch, finding_count);
-    Matrix chances(Rows::batch, mixture_.size() + 1);
-    Matrix shares(Rows::batch, clusters_ + 1);
+    const Index height = std::min(Rows::batch, divide_up(end - begin, tile_rows) * tile_rows);
+    Matrix points = Matrix::Zero(height, mixture_.width());
+    Matrix findings(height, finding_count);
+    Matrix chances(height, mixture_.size() + 1);
     for (Index first = begin; first < end; first += Rows::batch) {
-      const std::vector<Index> rows = indices_between(first, std::min(end, first + Rows::batch));
-      table_.read(rows, origin_, points);
-      chances.setZero();
-      expect(densities_, {&points, 0, Rows::batch, &findings, &chances});
-      chances.rightCols(1) = findings.col(stray_chance);
-      const Vector sizes = points.cwiseAbs().rowwise().sum();
-      for (const Index row : rows) {
-        const Index at = row - first;
-        double density = findings(at, log_density);
-        if (!(sizes[at] < largest_value))
-          chances.row(at) = partial_chances(points.row(at), row, density);
-        total += density;
+      const Index count = std::min(end - first, Rows::batch);
+      table_.read(indices_between(first, first + count), origin_, points);
+      const bool is_whole = points.topRows(count).cwiseAbs().sum() < largest_value;
+      Batch batch{&points, 0, count, &findings};
+      if (!nearest_wins || !is_whole) batch.chances = &chances.setZero();
+      expect(densities_, batch);
+      if (batch.chances == nullptr) {
+        record_nearest(findings.topRows(count), first, prediction);
+      } else {
+        chances.rightCols(1) = findings.col(stray_chance);
+        for (Index at = 0; at < count && !is_whole; ++at) {
+          if (!(points.row(at).cwiseAbs().sum() < largest_value))
+            chances.row(at) =
+                partial_chances(points.row(at), first + at, findings(at, log_density));
+        }
+        record(chances.topRows(count), first, prediction);
       }
-      shares.setZero();
-      shares.rightCols(1) = chances.rightCols(1);
-      for (Index part = 0; part < mixture_.size(); ++part) {
-        const int cluster = mixture_.parts[part].cluster;
-        shares.col(cluster < 0 ? clusters_ : cluster) += chances.col(part);
-      }
-      record(shares.topRows(std::ssize(rows)), first, prediction);
+      total += findings.col(log_density).head(count).sum();
     }
     return total;
   }
@@ -68,7 +74,20 @@ class Labeller {
     return partial.chances();
   }
 
-  void record(const MatrixView& shares, Index first, Prediction& prediction) const {
+  void record_nearest(const MatrixView& findings, Index first, Prediction& prediction) const {
+    for (Index row = 0; row < findings.rows(); ++row) {
+      const int nearest = mixture_.parts[static_cast<Index>(findings(row, nearest_part))].cluster;
+      prediction.labels[first + row] = findings(row, stray_chance) > 0.5 ? -1 : nearest;
+    }
+  }
+
+  void record(const MatrixView& chances, Index first, Prediction& prediction) const {
+    Matrix shares = Matrix::Zero(chances.rows(), clusters_ + 1);
+    shares.rightCols(1) = chances.rightCols(1);
+    for (Index part = 0; part < mixture_.size(); ++part) {
+      const int cluster = mixture_.parts[part].cluster;
+      shares.col(cluster < 0 ? clusters_ : cluster) += chances.col(part);
+    }
     for (Index row = 0; row < shares.rows(); ++row) {
       int& label = prediction.labels[first + row];
       shares.row(row).head(clusters_).maxCoeff(&label);
@@ -86,6 +105,7 @@ class Labeller {
   std::vector<Index> columns_;
   Vector log_ranges_;
   Index clusters_;
+  bool has_one_part_each_;
 };
 
 }  // namespace
@@ -98,7 +118,8 @@ Prediction label_rows(const MixtureModel& model, const Rows& table, bool probabi
   Prediction prediction{.labels = std::vector<int>(table.count())};
   if (probabilities) prediction.probabilities.resize(table.count() * (model.clusters() + 1));
   monitor.begin_stage("labelling", std::log(table.count()));
-  constexpr Index grain = batches_per_task * Rows::batch;
+  const Index grain = std::clamp(cells_per_task / table.width() / tile_rows * tile_rows, tile_rows,
+                                 16 * Rows::batch);
   std::vector<double> totals(divide_up(table.count(), grain));
   parallel_ranges(table.count(), grain, [&](Index begin, Index end) {
     if (monitor.should_stop() && stoppable) monitor.throw_if_cancelled();

@@ -19,6 +19,11 @@ struct ColumnScales {
   Vector floors;  ///< The variance of the rounding that the values show.
 };
 
+/// A part's mean is then mostly its own points' noise, and so they never leave it.
+inline bool is_wide(Index rows, Index columns) {
+  return columns > std::max(rows, 2 * most_dense_columns);
+}
+
 /// The weighted points that a mixture is fitted to. Rows of no weight follow them: probes, which
 /// are spread evenly over the columns' ranges and fill the last tile.
 struct Sample {
@@ -34,7 +39,9 @@ struct Sample {
   /// charge for each would hide plain clusters.
   [[nodiscard]] double mean_price() const;
   /// With fewer degrees of freedom, a part could gain without limit by shrinking onto one point.
+  /// A wide sample gets too few steps for that.
   [[nodiscard]] int least_freedom(Index parts) const {
+    if (is_wide(count, width())) return 0;
     return static_cast<int>(std::min<Index>(4 * width() * parts / count, 1'000'000));
   }
   void reorder(std::span<const Index> order);

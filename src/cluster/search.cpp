@@ -35,10 +35,12 @@ Index cell_count(const Sample& sample, std::optional<int> k, Index start) {
   return std::clamp<Index>(sample.count / 4, *k, wanted);
 }
 
-/// The columns' own units, or their spreads if the units are not comparable.
+/// The columns' own units and their spreads take turns. The likelier to suit comes first.
 Ellipsoid plain_metric(const Sample& sample, Index start) {
-  return Ellipsoid(start % 2 == 0 ? Vector::Ones(sample.width())
-                                  : Vector(sample.scales.spreads.cwiseAbs2()));
+  const Vector& spreads = sample.scales.spreads;
+  const bool spreads_first = spreads.maxCoeff() > 30 * spreads.minCoeff();
+  const bool in_spreads = (start % 2 == 0) == spreads_first;
+  return Ellipsoid(in_spreads ? Vector(spreads.cwiseAbs2()) : Vector::Ones(sample.width()));
 }
 
 class MixtureSearch {
@@ -57,7 +59,8 @@ class MixtureSearch {
     std::optional<Climber> leader;
     const bool goes_alone = options_.k && !is_small(fitter_.sample()) && options_.effort <= 1;
     if (goes_alone) leader = climbed(0, known);
-    if (goes_alone && !known && leader->is_clear_cut()) return std::move(*leader);
+    if (goes_alone && !known && (leader->is_clear_cut() || leader->is_settled()))
+      return std::move(*leader);
     std::vector<std::optional<Climber>> climbers;
     for (Index first = goes_alone ? 1 : 0; first < starts_ + (known ? 1 : 0);
          first += starts_at_once) {
@@ -89,7 +92,8 @@ class MixtureSearch {
     if (options_.covariance != Covariance::automatic || !leader.hints_at_own_forms()) return;
     Climber rival = climber_for(starts_, options_.k);
     const Index cells = options_.k.value_or(2 * leader.summit().mixture.size());
-    rival.start_with(Covariance::full, plain_metric(fitter_.sample(), 1), cells);
+    rival.start_with(Covariance::full, Ellipsoid(fitter_.sample().scales.spreads.cwiseAbs2()),
+                     cells);
     overtakes(std::move(rival), leader);
   }
 

@@ -1,6 +1,7 @@
 #include "core/rows.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "core/buffer.hpp"
@@ -8,6 +9,8 @@
 
 namespace planted {
 namespace {
+
+constexpr Index rows_per_line = 8;
 
 void check_sparse_rows(const SparseRows& table, Index count, Index width) {
   const auto& [starts, columns, values] = table;
@@ -17,6 +20,17 @@ void check_sparse_rows(const SparseRows& table, Index count, Index width) {
           values.size());
   for (const Index column : columns.first(starts.back()))
     require(column >= 0 && column < width, "the sparse table has no column {}", column);
+}
+
+/// Whole cache lines of a matrix's columns, from that many rows at once.
+template <class Entry>
+void write_lines(const std::array<const Entry*, rows_per_line>& rows,
+                 std::span<const Index> columns, const Vector& origin, double* out, Index stride) {
+  for (Index column = 0; column < std::ssize(columns); ++column, out += stride) {
+    const Index offset = columns[column];
+    const double centre = origin[column];
+    for (Index at = 0; at < rows_per_line; ++at) out[at] = rows[at][offset] - centre;
+  }
 }
 
 template <class Entry, class Use>
@@ -68,8 +82,19 @@ Rows Rows::with_columns(std::span<const Index> columns) const {
 
 void Rows::read(std::span<const Index> rows, const Vector& origin, Matrix& out) const {
   const Index stride = out.rows();
-  const auto copy = [&](const auto& table) {
-    for (Index place = 0; place < std::ssize(rows); ++place) {
+  const auto copy = [&]<class Table>(const Table& table) {
+    Index place = 0;
+    if constexpr (std::is_pointer_v<Table>) {
+      for (; place + rows_per_line <= std::ssize(rows); place += rows_per_line) {
+        std::array<Table, rows_per_line> starts{};
+        for (Index at = 0; at < rows_per_line; ++at) {
+          use_row(table, rows[place + at], upcoming_row(rows, place + at), row_stride_,
+                  [&](Table cells) { starts[at] = cells; });
+        }
+        write_lines(starts, columns_, origin, &out(place, 0), stride);
+      }
+    }
+    for (; place < std::ssize(rows); ++place) {
       use_row(table, rows[place], upcoming_row(rows, place), row_stride_, [&](const auto* cells) {
         double* written = out.data() + place;
         for (Index column = 0; column < width(); ++column)
@@ -87,6 +112,16 @@ void Rows::read(Index row, Eigen::Ref<Vector> out, Index upcoming) const {
     for (const Index column : columns_) *written++ = cells[column];
   };
   std::visit([&](const auto& table) { use_row(table, row, upcoming, row_stride_, copy); }, data_);
+}
+
+void Rows::read_across(Index first, Matrix& out) const {
+  const auto copy = [&]<class Table>(const Table& table) {
+    if constexpr (std::is_pointer_v<Table>) {
+      if (is_packed_) return void(std::copy_n(table + (first * width()), out.size(), out.data()));
+    }
+    for (Index place = 0; place < out.cols(); ++place) read(first + place, out.col(place), first);
+  };
+  std::visit(copy, data_);
 }
 
 Matrix Rows::read(std::span<const Index> rows, const Vector& origin) const {

@@ -29,6 +29,8 @@ class Rows {
 
   /// Also starts fetching a row that will be read soon.
   void read(Index row, Eigen::Ref<Vector> out, Index upcoming) const;
+  /// Fills the columns of `out` with the rows from `first` on.
+  void read_across(Index first, Matrix& out) const;
   /// Writes the chosen rows, less the origin, to the top of `out`.
   void read(std::span<const Index> rows, const Vector& origin, Matrix& out) const;
   [[nodiscard]] Matrix read(std::span<const Index> rows, const Vector& origin) const;

@@ -50,6 +50,15 @@ INSTANTIATE_TEST_SUITE_P(
         MixtureFamily{"Close", {.n = 3000, .d = 10, .k = 5, .separation = 4}, 0.78},
         MixtureFamily{"Many", {.n = 5000, .d = 2, .k = 49, .separation = 6}, 0.98},
         MixtureFamily{"Wide", {.n = 400, .d = 200, .k = 3, .separation = 12}, 0.99},
+        MixtureFamily{"FewRows", {.n = 90, .d = 1500, .k = 3, .separation = 25}, 0.99},
+        MixtureFamily{
+            "FewRowsScales", {.n = 90, .d = 900, .k = 3, .separation = 40, .scale_ratio = 3}, 0.99},
+        MixtureFamily{"FewRowsHeavyTailed",
+                      {.n = 120, .d = 900, .k = 2, .separation = 30, .student_t = 3},
+                      0.7},
+        MixtureFamily{"FewRowsScatter",
+                      {.n = 120, .d = 900, .k = 3, .separation = 30, .outliers = 0.1},
+                      0.99},
         MixtureFamily{"Pancakes", {.n = 2000, .d = 6, .k = 3, .pancakes = 30}, 0.99},
         MixtureFamily{
             "Elongated", {.n = 3000, .d = 5, .k = 4, .separation = 16, .elongation = 8}, 0.97},
@@ -79,6 +88,34 @@ TEST(StatisticalClustering, RowsWithMissingCellsArePlacedAsWellAsTheTrueCentresW
     Vector::NullaryExpr(4, distance).minCoeff(&nearest[row]);
   }
   EXPECT_GT(agreement(data, {}), adjusted_rand(data.labels, nearest) - 0.02);
+}
+
+TEST(StatisticalClustering, AWideTableShowsClustersInMixedUnitsAndNoneInNoise) {
+  for (std::uint64_t seed = 0; seed < 3; ++seed) {
+    const Labelled mixed =
+        simulated({.n = 90, .d = 600, .k = 2, .separation = 30, .unit_ratio = 100, .seed = seed});
+    EXPECT_GE(agreement(mixed, {.k = 2}), 0.99) << seed;
+    EXPECT_THAT(searched(simulated({.n = 150, .d = 800, .k = 1, .seed = seed})).partition.sizes,
+                ElementsAre(150));
+  }
+}
+
+TEST(StatisticalClustering, AWideModelPlacesRowsThatItHasNotSeen) {
+  const Labelled all = simulated({.n = 400, .d = 1000, .k = 3, .separation = 25});
+  const Labelled first{all.points.topRows(100), {}};
+  const Prediction placed = predict(searched(first, {.k = 3}).model, all.view());
+  EXPECT_GE(adjusted_rand(all.labels, placed.labels), 0.99);
+}
+
+TEST(Clustering, WideRowsWithNoAxesStillFillEveryCluster) {
+  for (const Index rows : {2, 3, 5, 12}) {
+    Labelled disjoint{Matrix::Zero(rows, 600), {}};
+    for (Index column = 0; column < 600; ++column) disjoint.points(column % rows, column) = 1;
+    for (const Labelled& data : {disjoint, simulated({.n = rows, .d = 600, .k = 1})}) {
+      for (const int k : {1, 2, static_cast<int>(rows)})
+        EXPECT_EQ(searched(data, {.k = k}).partition.k(), k) << rows;
+    }
+  }
 }
 
 TEST(StatisticalClustering, OneCloudIsOneCluster) {
