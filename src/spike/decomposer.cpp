@@ -162,7 +162,7 @@ bool Decomposer::update_offset() {
   return std::abs(step) > std::max(noise().centre_error, rounding);
 }
 
-void Decomposer::refit_all(Supports freed) {
+void Decomposer::refit_all(Supports freed, int most_sweeps) {
   Workspace space = workspace(state_.tamed);
   const Residual array(space.view());
   const SpikeProblem& model = model_of(spikes()[0]);
@@ -174,7 +174,8 @@ void Decomposer::refit_all(Supports freed) {
   const RefitRule rule{.supports = freed,
                        .sigma = space.sigma(),
                        .known_share = known_share(),
-                       .most_sweeps = static_cast<int>(sweeps),
+                       .least_progress = structured_ ? 0.2 : 0,
+                       .most_sweeps = std::min(most_sweeps, static_cast<int>(sweeps)),
                        .monitor = monitor_,
                        .before_update = [&](std::span<const Spike> now) { space.follow(now); }};
   std::vector<Spike> fitted = refit(gradient_of(array), model, space.brought_in(spikes()), rule);

@@ -74,7 +74,7 @@ class Decomposer {
   void drop(std::size_t number);
   void drop_redundant();
   void try_other_starts();
-  void refit_all(Supports freed);
+  void refit_all(Supports freed, int most_sweeps = 1000);
   /// Refits, and judges the noise again, until the two agree.
   void settle();
   /// Returns whether it moved by more than a standard error.

@@ -1,6 +1,7 @@
 // A Decomposer's second look at the components that it has accepted.
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "core/random.hpp"
 #include "spike/decomposer.hpp"
@@ -18,6 +19,7 @@ double Decomposer::furthest_left() const {
 // Spikes that cancel each other have run into a flat valley, and another may lie lower.
 void Decomposer::try_other_starts() {
   constexpr std::uint32_t tries = 3;
+  constexpr int trial_sweeps = 40;  // Only the most promising start is fitted to the end.
   const int order = models_[0].order;
   if (!structured_ || !settings_->components || settings_->k.empty() ||
       !cancel_out(spikes(), order))
@@ -25,8 +27,10 @@ void Decomposer::try_other_starts() {
   const auto misfit = [&] {
     return length_about(left(), state_.fit.offset, first_noise_.largest, *monitor_);
   };
+  const State first = state_;
+  const double first_misfit = misfit();
   State best = state_;
-  double least = misfit();
+  double least = std::numeric_limits<double>::infinity();
   std::uint32_t draws = 0;
   for (std::uint32_t tried = 0; tried < tries && !monitor_->should_stop(); ++tried) {
     for (Spike& spike : state_.fit.spikes) {
@@ -37,13 +41,15 @@ void Decomposer::try_other_starts() {
         normalise(factor.weights);
       }
     }
-    refit_all(Supports::moved);
+    refit_all(Supports::moved, trial_sweeps);
     if (const double reached = misfit(); reached < least) {
       least = reached;
       best = state_;
     }
   }
   state_ = best;
+  refit_all(Supports::moved);
+  if (!(misfit() < first_misfit)) state_ = first;
   state_.noise = judge_(left());
 }
 

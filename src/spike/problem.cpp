@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <numeric>
 
 #include "core/counting.hpp"
 #include "core/require.hpp"
@@ -106,13 +107,16 @@ void drop_negative(std::vector<double>& weights) {
 }
 
 void normalise(std::vector<double>& weights) {
-  const double largest = std::abs(largest_weight(weights));
-  double squares = 0;
-  for (double& weight : weights) {
-    weight = largest == 0 ? 1 : weight / largest;
-    squares += weight * weight;
+  const auto squares = [&] {
+    return std::transform_reduce(weights.begin(), weights.end(), weights.begin(), 0.0);
+  };
+  double sum = squares();
+  if (!(sum > 1e-200 && sum < 1e200)) {
+    const double largest = std::abs(largest_weight(weights));
+    for (double& weight : weights) weight = largest == 0 ? 1 : weight / largest;
+    sum = squares();
   }
-  const double length = std::sqrt(squares);
+  const double length = std::sqrt(sum);
   for (double& weight : weights) weight /= length;
 }
 

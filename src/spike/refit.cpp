@@ -60,6 +60,19 @@ void extrapolate(std::span<Spike> spikes, std::span<const Spike> before, double 
   }
 }
 
+/// The inner product of two sums of spikes, in this unit of strength.
+double inner_product(std::span<const Spike> first, std::span<const Spike> second, int order,
+                     double unit) {
+  double sum = 0;
+  for (const Spike& one : first) {
+    for (const Spike& other : second) {
+      sum += (one.strength / unit) * (other.strength / unit) *
+             alignment(one.modes, other.modes, order);
+    }
+  }
+  return sum;
+}
+
 class JointFit {
  public:
   JointFit(const Gradient& gradient, const SpikeProblem& problem, const RefitRule& rule,
@@ -74,6 +87,7 @@ class JointFit {
     double cells = 0;
     double streak = 0;
     std::vector<Spike> reached = spikes_;
+    std::vector<Spike> earlier = spikes_;
     for (int sweep = 0; sweep < rule_->most_sweeps; ++sweep) {
       resizes_ = rule_->supports == Supports::resized && sweep < resizing_sweeps;
       const std::vector<Spike> start = spikes_;
@@ -87,6 +101,7 @@ class JointFit {
       const std::vector<double> pull = difference(reached, start, *problem_);
       cells += cells_per_sweep();
       if (is_small(step) && is_small(pull)) break;
+      if ((sweep + 1) % few_sweeps == 0 && has_stalled(std::exchange(earlier, reached))) break;
       if ((sweep >= few_sweeps && cells > most_cells) || rule_->monitor->should_stop()) break;
       const double agreement =
           std::transform_reduce(step.begin(), step.end(), pull.begin(), 0.0, std::plus(),
@@ -224,6 +239,18 @@ class JointFit {
     return squares <= 1;
   }
 
+  /// Along a flat valley the spikes move on, though their sum hardly changes.
+  [[nodiscard]] bool has_stalled(std::span<const Spike> earlier) const {
+    const double least = rule_->least_progress * rule_->sigma;
+    const auto product = [&](std::span<const Spike> first, std::span<const Spike> second) {
+      return inner_product(first, second, problem_->order, least);
+    };
+    if (least == 0) return false;
+    // Rounding would decide for a sum that dwarfs the noise.
+    const double size = product(spikes_, spikes_);
+    return size < 1e12 && size - (2 * product(spikes_, earlier)) + product(earlier, earlier) < 1;
+  }
+
   [[nodiscard]] double cells_per_sweep() const {
     constexpr double cells_per_score = 100;
     double cells = 0;
@@ -253,15 +280,8 @@ bool cancel_out(std::span<const Spike> spikes, int order) {
   double unit = 1e-300;
   for (const Spike& spike : spikes) unit = std::max(unit, std::abs(spike.strength));
   double apart = 0;
-  double together = 0;
-  for (const Spike& first : spikes) {
-    apart += std::pow(first.strength / unit, 2);
-    for (const Spike& second : spikes) {
-      together += (first.strength / unit) * (second.strength / unit) *
-                  alignment(first.modes, second.modes, order);
-    }
-  }
-  return apart > 2 * together;
+  for (const Spike& spike : spikes) apart += std::pow(spike.strength / unit, 2);
+  return apart > 2 * inner_product(spikes, spikes, order, unit);
 }
 
 }  // namespace planted

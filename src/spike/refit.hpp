@@ -22,6 +22,7 @@ struct RefitRule {
   double sigma;             ///< Of the noise in an entry.
   double known_share = 1;   ///< Of the entries. The others follow the fit.
   double tolerance = 1e-3;  ///< Stop once the spikes move by less than this many sigma in a sweep.
+  double least_progress = 0;  ///< Or once a dozen move their sum by less than this many.
   int most_sweeps = 1000;
   Monitor* monitor;
   /// Called at least once a sweep, for an array that depends on the fit.

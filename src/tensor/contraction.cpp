@@ -1,6 +1,7 @@
 #include "tensor/contraction.hpp"
 
 #include <algorithm>
+#include <array>
 #include <type_traits>
 
 #include "core/parallel.hpp"
@@ -106,10 +107,12 @@ namespace planted {
 
 HWY_EXPORT(contract_part);
 
-std::vector<double> contract_dense(std::variant<const float*, const double*> data,
-                                   const Geometry& geometry, std::span<const Factor> factors,
-                                   int free_mode, std::span<const Index> indices) {
-  constexpr Index cells_per_task = 16384;
+namespace {
+
+std::vector<double> contract_rows(std::variant<const float*, const double*> data,
+                                  const Geometry& geometry, std::span<const Factor> factors,
+                                  int free_mode, std::span<const Index> indices) {
+  constexpr Index cells_per_task = 65536;
   Index cells_per_index = 1;
   for (int mode = 0; mode < geometry.order(); ++mode) {
     if (mode != free_mode) cells_per_index *= std::ssize(factor_of(factors, mode).support);
@@ -126,6 +129,57 @@ std::vector<double> contract_dense(std::variant<const float*, const double*> dat
                     std::ranges::copy(sums, result.begin() + begin);
                   });
   return result;
+}
+
+/// How many modes, from the slowest, lie outside the rows. Short modes that are mostly in use join
+/// the contiguous one, since a row costs as much to begin as dozens of its entries.
+int count_outer_modes(const Geometry& geometry, std::span<const Factor> factors, int free_mode,
+                      Index wanted) {
+  constexpr Index long_row = 64;
+  constexpr Index longest_row = 2048;
+  Index cells = 1;
+  Index used = 1;
+  int outer = geometry.order();
+  while (outer > 1 && cells < long_row) {
+    const int mode = geometry.stored_mode(outer - 1);
+    cells *= geometry.shape()[mode];
+    used *= mode == free_mode ? wanted : std::ssize(factor_of(factors, mode).support);
+    if (cells > longest_row || cells > 4 * used) break;
+    --outer;
+  }
+  return std::min(outer, geometry.order() - 1);
+}
+
+}  // namespace
+
+std::vector<double> contract_dense(std::variant<const float*, const double*> data,
+                                   const Geometry& geometry, std::span<const Factor> factors,
+                                   int free_mode, std::span<const Index> indices) {
+  const int outer = count_outer_modes(geometry, factors, free_mode, std::ssize(indices));
+  if (outer == geometry.order() - 1)
+    return contract_rows(data, geometry, factors, free_mode, indices);
+
+  std::array<Shape, 2> shapes;  // Of the outer modes, and of a row.
+  std::array<std::vector<Factor>, 2> parts;
+  int free_place = 0;
+  for (int place = 0; place < geometry.order(); ++place) {
+    const int mode = geometry.stored_mode(place);
+    if (mode == free_mode) free_place = place;
+    shapes[place < outer ? 0 : 1].push_back(geometry.shape()[mode]);
+    parts[place < outer ? 0 : 1].push_back(mode == free_mode ? Factor() : factor_of(factors, mode));
+  }
+  const Geometry row(shapes[1], Layout::c);
+  shapes[0].push_back(row.cells());
+  const Geometry folded(shapes[0], Layout::c);
+  parts[0].push_back({every_index(row.cells()), std::vector<double>(row.cells())});
+  Factor& joint = parts[0].back();
+  if (free_place >= outer) {
+    const std::vector<double> sum = contract_rows(data, folded, parts[0], outer, joint.support);
+    return contract_rows(sum.data(), row, parts[1], free_place - outer, indices);
+  }
+  for_each_cell(parts[1], row.order(), no_mode,
+                [&](const Cell& cell, double weight) { joint.weights[row.offset(cell)] = weight; });
+  return contract_rows(data, folded, parts[0], free_place, indices);
 }
 
 }  // namespace planted

@@ -79,6 +79,10 @@ double alignment(std::span<const Factor> first, std::span<const Factor> second, 
 }
 
 double dot(const Factor& first, const Factor& second) {
+  if (first.support == second.support) {
+    return std::transform_reduce(first.weights.begin(), first.weights.end(), second.weights.begin(),
+                                 0.0);
+  }
   double sum = 0;
   std::size_t other = 0;
   for (std::size_t place = 0; place < first.support.size(); ++place) {
