@@ -43,8 +43,11 @@ class GapCloser {
         bound_(quick_bound(covariance, k)) {}
 
   void run() {
-    search_.run_beam(128, 3e5, options_->seed);
     begin_proving();
+    // The first climb is often the best, and proving it can cost less than a beam.
+    prove(std::min(budget_ / 16, 16 * work_per_node));
+    if (is_over()) return;
+    search_.run_beam(128, 3e5, options_->seed);
     prove(budget_ / 16);
     if (is_over()) return;
     search_widely();
@@ -141,7 +144,6 @@ class GapCloser {
 
 SparseComponent best_component(CovarianceMatrix& covariance, Index k,
                                const SparsePcaOptions& options, Monitor& monitor) {
-  monitor.begin_stage("beam search");
   GapCloser closer(covariance, k, options, monitor);
   closer.run();
   return closer.result();

@@ -66,15 +66,16 @@ Solution Solver::solve(const Accuracy& accuracy) {
 
 Solution Solver::choose_and_solve(const Accuracy& accuracy) {
   const double work = interior_point_work(program_);
+  const double quick_work = trace_dual_ ? negligible_work / 10 : negligible_work;
   const bool is_quick =
-      work <= negligible_work || (prefers_sparse_newton(program_) && work <= 10 * negligible_work);
+      work <= quick_work || (prefers_sparse_newton(program_) && work <= 10 * negligible_work);
   // With a constant trace, splitting soon meets a loose tolerance.
   const bool is_easy =
       accuracy.tolerance >= loose_tolerance && trace_dual_ && !program_.minimises_norm();
   if (is_quick && !is_easy) return solve_by_interior_point(finest_tolerance);
   const bool affordable = work <= most_interior_point_work;
   Solution solution =
-      solve_by_splitting(accuracy, affordable ? std::max(work, negligible_work) : INFINITY);
+      solve_by_splitting(accuracy, affordable ? std::max(work, quick_work) : INFINITY);
   if (!affordable || solution.ending != SolverEnding::stalled) return solution;
   Solution second = work <= 10 * negligible_work
                         ? solve_by_interior_point(finest_tolerance)
