@@ -99,6 +99,23 @@ std::string lower_case(std::string_view cell) {
   return lower;
 }
 
+std::int64_t count_lines(std::string_view text) {
+  // Counting in bytes lets the compiler compare a whole vector of them at once.
+  constexpr std::size_t block = 240;
+  std::int64_t lines = 1;
+  for (std::size_t start = 1; start < text.size(); start += block) {
+    const std::size_t end = std::min(text.size(), start + block);
+    std::uint8_t ends = 0;
+    for (std::size_t at = start; at < end; ++at) {
+      const int after_return =
+          static_cast<int>(text[at - 1] == '\r') & static_cast<int>(text[at] != '\n');
+      ends += static_cast<int>(text[at - 1] == '\n') | after_return;
+    }
+    lines += ends;
+  }
+  return lines;
+}
+
 std::string_view first_line(std::string_view text) {
   return text.substr(0, text.find_first_of("\r\n"));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -30,6 +31,8 @@ std::string_view trimmed(std::string_view cell);
 std::string lower_case(std::string_view cell);
 
 constexpr bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; }
+/// One more than the line ends that have a letter after them.
+std::int64_t count_lines(std::string_view text);
 /// Without its end.
 std::string_view first_line(std::string_view text);
 

@@ -48,7 +48,7 @@ std::span<const double> NumberLines::next() {
 }
 
 void NumberLines::fail(std::string_view problem) const {
-  reject("line {} {}", 1 + std::count(whole_.begin(), at_, '\n'), problem);
+  reject("line {} {}", count_lines(whole_.substr(0, at_ - whole_.data() + 1)), problem);
 }
 
 std::uint32_t NumberLines::whole_number(double value) const {

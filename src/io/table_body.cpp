@@ -26,23 +26,6 @@ struct TextPiece {
   std::exception_ptr fault = {};
 };
 
-Index count_lines(std::string_view text) {
-  // Counting in bytes lets the compiler compare a whole vector of them at once.
-  constexpr std::size_t block = 240;
-  Index lines = 1;
-  for (std::size_t start = 1; start < text.size(); start += block) {
-    const std::size_t end = std::min(text.size(), start + block);
-    std::uint8_t ends = 0;
-    for (std::size_t at = start; at < end; ++at) {
-      const int after_return =
-          static_cast<int>(text[at - 1] == '\r') & static_cast<int>(text[at] != '\n');
-      ends += static_cast<int>(text[at - 1] == '\n') | after_return;
-    }
-    lines += ends;
-  }
-  return lines;
-}
-
 class BodyReader {
  public:
   BodyReader(const MappedFile& file, const TableLayout& layout, std::span<const Index> columns,

@@ -60,6 +60,8 @@ TEST(CoordinateFiles, ReadEveryDialectOfEdges) {
 TEST(CoordinateFiles, SayWhatIsWrong) {
   for (const auto& [name, text, words] : std::vector<std::array<const char*, 3>>{
            {"a.tns", "1 1 1\n2 2\n", "line 2 has 2 numbers"},
+           {"a.tns", "1 1 1\r2 2\r", "line 2 has 2 numbers"},
+           {"a.tns", "1 1 1\r\n2 2\r\n", "line 2 has 2 numbers"},
            {"a.tns", "1 1.5 1\n", "whole number"},
            {"a.tns", "sptensor\n2\n2 2\n9999999999\n1 1 1\n", "declares 9999999999 entries"},
            {"a.tns", "tensor\n2\n99999999 99999999\n1\n", "has 1 entries"},
