@@ -1,6 +1,7 @@
 """One case, run by `planted` through both interfaces and by each peer, on the same inputs."""
 
 import math
+import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -133,7 +134,11 @@ class Track:
         data = [peer.prepare(one) if peer.prepare else one.data for one in self.inputs]
         tried = []
         for name, call in peer.settings.items():
-            found = self.measure(call, data, limit)
+            try:
+                found = self.measure(call, data, limit)
+            except ChildProcessError as error:  # Most often for want of memory.
+                print(f"{self.race.title}: a peer failed: {error}", file=sys.stderr)
+                found = Measure(0, 0, shown_quality="nan")
             matches = self.race.quality.reaches(found.quality, ours.quality)
             beats = matches and not self.race.quality.reaches(ours.quality, found.quality)
             tried.append(replace(found, setting=name, matches=matches, beats=beats))

@@ -122,17 +122,22 @@ def explained(given: Input, factors: Factors) -> float:
     return float(1 - np.nansum(error**2) / np.nansum(given.data**2))
 
 
-def deflated(array: Floats, rank: int, k: Sequence[int], rounds: int) -> Factors:
-    fits = [peers.tensorly_fit(array, 1, k, rounds)]
+def deflated(array: Floats, rank: int, k: Sequence[int], **options: Any) -> Factors:
+    fits = [peers.tensorly_fit(array, 1, k, **options)]
     while len(fits) < rank:
         array = array - cp_to_tensor((None, list(fits[-1])))
-        fits.append(peers.tensorly_fit(array, 1, k, rounds))
+        fits.append(peers.tensorly_fit(array, 1, k, **options))
     return [np.hstack(mode) for mode in zip(*fits, strict=True)]
 
 
 def by_rounds(fit: Callable[..., Factors], **options: Any) -> Peer:
-    steps = (1, 3, 10, 30, 100, 300, 1000)
+    steps = (3, 10, 30, 100, 300, 1000)
     return Peer({f"{rounds:,} rounds": partial(fit, rounds=rounds, **options) for rounds in steps})
+
+
+def tensorly_peers(fit: Callable[..., Factors], **options: Any) -> dict[str, Peer]:
+    starts = {"TensorLy": "svd", "TensorLy, random start": "random"}
+    return {name: by_rounds(fit, start=starts[name], **options) for name in starts}
 
 
 def real_race(file: Path, title: str, options: dict[str, Any], rivals: dict[str, Peer]) -> Race:
@@ -147,11 +152,13 @@ def real_arrays(run: Run) -> Iterator[Race]:
     for name, k in REAL_SIZES.items():
         file = run.data / "tensor" / f"{name}.npy"
         sizes = [one["k"] for one in run_planted("recover", file).output["components"]]
-        unaided = by_rounds(peers.tensorly_fit, rank=len(sizes), non_zeros=np.sum(sizes, axis=0))
-        yield real_race(file, f"no options ({len(sizes)} found)", {}, {"TensorLy": unaided})
-        dense = {"TensorLy": by_rounds(peers.tensorly_fit, rank=3, non_zeros=None)}
+        unaided = tensorly_peers(
+            peers.tensorly_fit, rank=len(sizes), non_zeros=np.sum(sizes, axis=0)
+        )
+        yield real_race(file, f"no options ({len(sizes)} found)", {}, unaided)
+        dense = tensorly_peers(peers.tensorly_fit, rank=3, non_zeros=None)
         if not math.isnan(np.load(file).sum()):
             dense["pyttb"] = by_rounds(peers.pyttb_fit, rank=3)
         yield real_race(file, "3 dense", {"k": "all", "components": 3}, dense)
-        sparse = {"TensorLy": by_rounds(deflated, rank=3, k=k)}
+        sparse = tensorly_peers(deflated, rank=3, k=k)
         yield real_race(file, f"3 of k = {joined(k)}", {"k": k, "components": 3}, sparse)

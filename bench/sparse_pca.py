@@ -57,15 +57,18 @@ def our_support(table: Floats, **options: Any) -> Indices:
     return np.asarray(planted.sparse_pca(table, **options).components[0].support)
 
 
-def abess_support(root: Floats, k: int, by_covariance: bool) -> Indices:
-    model = Abess(support_size=k, thread=0)
-    if by_covariance:
-        # It refuses a covariance whose zero eigenvalues are rounded below zero.
-        covariance = (root.T @ root).astype(float)
-        model.fit(Sigma=covariance + 1e-9 * covariance.max() * np.eye(len(covariance)))
-    else:
-        model.fit(root)
-    return np.flatnonzero(model.coef_)
+def abess_support(table: Floats, k: int, most: int, form: dict[str, bool]) -> Indices:
+    """On the variables of most variance. From samples it fits nothing if they are few."""
+    kept, covariance = np.arange(table.shape[1]), "covariance" in form
+    if len(kept) > most:
+        kept = np.argsort(-(table.diagonal() if covariance else table.var(axis=0)))[:most]
+        table = table[np.ix_(kept, kept)] if covariance else table[:, kept]
+    if not covariance:
+        root = root_of(table, **form)
+        table = root.T @ root
+    # It refuses a matrix whose zero eigenvalues are rounded below zero.
+    ridge = 1e-4 * table.max() * np.eye(len(kept))
+    return kept[np.flatnonzero(Abess(support_size=k).fit(Sigma=table + ridge).coef_)]
 
 
 def penalised_weights(root: Floats, penalty: float) -> Floats:
@@ -89,9 +92,9 @@ def race_of(title: str, make: Any, k: int, form: dict[str, bool], tuned: bool, *
     def root(given: Input) -> Floats:
         return root_of(given.data, **form)
 
-    ways = {"covariance": True, "samples": False}
-    settings = {way: partial(abess_support, k=k, by_covariance=ways[way]) for way in ways}
-    rivals = {"abess": Peer(settings, root, ascending=False)}
+    widths = {"best 150": 150, "best 600": 600, "all": 10**9}
+    settings = {name: partial(abess_support, k=k, most=widths[name], form=form) for name in widths}
+    rivals = {"abess": Peer(settings)}
     if tuned:
         fit = {"": lambda pair: np.argsort(-np.abs(penalised_weights(*pair)))[:k]}
         rivals["scikit-learn"] = Peer(fit, lambda given: with_penalty(root(given), k))

@@ -47,8 +47,13 @@ def cell(measure: Measure | None) -> str:
         return ""
     if measure.stopped:
         return f"over {duration(measure.seconds)}"
-    quality = "failed" if measure.shown_quality == "nan" else measure.shown_quality
-    parts = [quality, duration(measure.seconds), f"{max(1, measure.megabytes):,.0f} MB"]
+    if measure.shown_quality == "nan":
+        return "failed"
+    parts = [
+        measure.shown_quality,
+        duration(measure.seconds),
+        f"{max(1, measure.megabytes):,.0f} MB",
+    ]
     return joined(filter(None, parts), "; ") + (f" ({measure.setting})" if measure.setting else "")
 
 
