@@ -12,7 +12,7 @@ namespace {
 constexpr double fitting_depth = 7;
 constexpr int steps_between_reviews = 4;
 // About in nanoseconds. Less than this is not worth waking a thread for.
-constexpr Index work_per_piece = 300'000;
+constexpr Index work_per_piece = 100'000;
 constexpr Index most_pieces = 16;
 
 Tally tally_from_sums(const double* sums, const Mixture& mixture, Index part, Sums kind) {
