@@ -114,5 +114,5 @@ def starts(_: Run) -> str:
     modules = ["numpy", "planted", "faiss", "scs", "tensorly", "sklearn.cluster", "abess"]
     programs = {"planted --version": [PROGRAM, "--version"]}
     programs |= {f"import {name}": [sys.executable, "-c", f"import {name}"] for name in modules}
-    seconds = [quickest(partial(run_program, words)).seconds for words in programs.values()]
+    seconds = [quickest(partial(run_program, words), 1).seconds for words in programs.values()]
     return table([f"`{name}`" for name in programs], [list(map(duration, seconds))])

@@ -56,7 +56,7 @@ def simulated(name: str, n: int, d: int, k: int, tenth: str = "", **family: Any)
     return race_of(
         f"{name}: {n:,} x {d:,}, k = {k}",
         lambda stem, seed: make_mixture(stem, seed, n=n, d=d, k=k, **family),
-        *(k, 4 if small else 2, tenth),
+        *(k, 8 if small else 2, tenth),
         outliers="outliers" in family,
         mixed_units="unit_ratio" in family,
         mixtures=small,
@@ -82,7 +82,7 @@ def public(folder: Path, name: str, outliers: bool = False) -> Race:
         return Input(points, ["cluster", file], np.append(clean_labels, [-1] * len(strays))[order])
 
     return race_of(
-        *(name + " with 10% far outliers" * outliers, make, len(set(clean_labels)), 4),
+        *(name + " with 10% far outliers" * outliers, make, len(set(clean_labels)), 8),
         outliers=outliers,
         mixed_units=name == "wine",
         mixtures=name not in PLANE_SETS,

@@ -104,10 +104,10 @@ def run_function(call: Callable[[], Any], limit: float = 0) -> Finished:
     return Finished(output, seconds, resident_megabytes("VmHWM") - before)
 
 
-def quickest(run: Callable[[], Finished]) -> Finished:
-    """The best of up to five runs, while they have taken under 0.2 s, with their largest peak."""
+def quickest(run: Callable[[], Finished], seconds: float) -> Finished:
+    """The best of up to five runs, while they have taken under that long, with their peak."""
     runs = [run()]
-    while len(runs) < 5 and sum(one.seconds for one in runs) < 0.2:
+    while len(runs) < 5 and sum(one.seconds for one in runs) < seconds:
         runs.append(run())
-    seconds, megabytes = min(one.seconds for one in runs), max(one.megabytes for one in runs)
-    return Finished(runs[0].output, seconds, megabytes)
+    least, peak = min(one.seconds for one in runs), max(one.megabytes for one in runs)
+    return Finished(runs[0].output, least, peak)

@@ -16,6 +16,7 @@ from processes import Finished, isolated, quickest, run_function, run_planted
 PATIENCE = 10
 LEAST_WAIT = 1.5
 LONGEST_WAIT = 8
+SECONDS_FOR_REPEATS = 0.3  # Of quick runs, over all of a case's inputs.
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ class Measure:
 class Outcome:
     title: str
     tenth: str
+    inputs: int
     python: Measure
     one_thread: Measure
     command: Measure | None
@@ -108,7 +110,8 @@ class Track:
 
     def measure(self, call: Callable[[Any], Any], data: Sequence[Any], limit: float = 0) -> Measure:
         def job() -> Measure:
-            runs = [quickest(partial(run_function, partial(call, one), limit)) for one in data]
+            calls = (partial(run_function, partial(call, one), limit) for one in data)
+            runs = [quickest(one, SECONDS_FOR_REPEATS / len(data)) for one in calls]
             pairs = zip(self.inputs, runs, strict=True)
             quality = mean(float(self.race.quality.score(one, run.output)) for one, run in pairs)
             shown = format(quality, self.race.quality.style) if self.race.quality.style else ""
@@ -127,7 +130,7 @@ class Track:
         if not self.inputs[0].words:
             return None
         runs = (partial(run_planted, *one.words, **self.race.options) for one in self.inputs)
-        return summary([quickest(run) for run in runs])
+        return summary([quickest(run, SECONDS_FOR_REPEATS / len(self.inputs)) for run in runs])
 
     def best_setting(self, peer: Peer, ours: Measure, limit: float) -> Measure:
         """The quickest that is as good as ours, or else the best that finished."""
@@ -136,7 +139,7 @@ class Track:
         for name, call in peer.settings.items():
             try:
                 found = self.measure(call, data, limit)
-            except ChildProcessError as error:  # Most often for want of memory.
+            except ChildProcessError as error:  # For want of memory, or of convergence.
                 print(f"{self.race.title}: a peer failed: {error}", file=sys.stderr)
                 found = Measure(0, 0, shown_quality="nan")
             matches = self.race.quality.reaches(found.quality, ours.quality)
@@ -163,4 +166,4 @@ def run_race(race: Race, first_seed: int) -> Outcome:
             peers[name] = track.best_setting(peer, ours, limit)
             if peers[name].matches:
                 limit = min(limit, max(LEAST_WAIT, 1.5 * peers[name].seconds))
-    return Outcome(race.title, race.tenth, ours, one_thread, command, peers)
+    return Outcome(race.title, race.tenth, race.inputs, ours, one_thread, command, peers)

@@ -169,10 +169,7 @@ def csdp_value(file: Path, constant: float = 0) -> Finished:
     """The whole program, on every core."""
     settings = [f"{name}={TOLERANCE}" for name in ("axtol", "atytol", "objtol")]
     (file.parent / "param.csdp").write_text("\n".join(settings) + "\n")
-    try:
-        ran = run_program(["csdp", file.name], file.parent)
-    except ChildProcessError:  # It did not reach the tolerance.
-        return Finished(math.nan, 0, 0)
+    ran = run_program(["csdp", file.name], file.parent)
     value = float(re.findall(r"Dual objective value: (\S+)", ran.output)[0])
     return Finished(value + constant, ran.seconds, ran.megabytes)
 

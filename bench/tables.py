@@ -38,7 +38,7 @@ def duration(seconds: float) -> str:
 
 def times(ratio: float) -> str:
     """Rounded down, so that no shortfall reads as 2x."""
-    step = 0.01 if ratio < 1 else 0.1 if ratio < 10 else 1
+    step = 0.001 if ratio < 0.1 else 0.01 if ratio < 1 else 0.1 if ratio < 10 else 1
     return f"{rounded(math.floor(ratio / step) * step)}x"
 
 
@@ -76,13 +76,22 @@ def race_table(outcomes: Sequence[Outcome]) -> str:
         emphasis = "**" * falls_short(outcome)
         return [
             outcome.title,
+            str(outcome.inputs),
             *([f"{emphasis}{lead(outcome)}{emphasis}"] if peers else []),
             *(cell(outcome.python), cell(outcome.command)),
             f"{outcome.one_thread.seconds / outcome.python.seconds:.1f}x",
             *(cell(outcome.peers.get(name)) for name in peers),
         ]
 
-    columns = ["Case", *(["Lead"] if peers else []), "Python", "Command", "Threads", *peers]
+    columns = [
+        "Case",
+        "Inputs",
+        *(["Lead"] if peers else []),
+        "Python",
+        "Command",
+        "Threads",
+        *peers,
+    ]
     return table(columns, map(row, outcomes))
 
 

@@ -81,8 +81,8 @@ class EdgeSampler {
       const auto size = static_cast<double>(size_of(slot));
       const double total = distance + static_cast<double>(places[slot]);
       // A double does not hold the last digits of a long jump, which are as good as uniform.
-      places[slot] = total < exact ? static_cast<Index>(std::fmod(total, size))
-                                   : random_->below(size_of(slot));
+      places[slot] =
+          total < exact ? static_cast<Index>(total) % size_of(slot) : random_->below(size_of(slot));
       distance = std::floor(total / size);
     }
     return distance == 0;
