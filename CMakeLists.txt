@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(planted VERSION 0.5.0 LANGUAGES CXX
+project(planted VERSION 0.6.0 LANGUAGES CXX
         DESCRIPTION "Finds structure hidden in noisy high-dimensional data")
 
 option(PLANTED_MPI "Build the MPI module, if MPI is found" ON)

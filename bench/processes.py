@@ -105,9 +105,9 @@ def run_function(call: Callable[[], Any], limit: float = 0) -> Finished:
 
 
 def quickest(run: Callable[[], Finished], seconds: float) -> Finished:
-    """The best of up to five runs, while they have taken under that long, with their peak."""
+    """The best of up to 20 runs, while they have taken under that long, with their peak."""
     runs = [run()]
-    while len(runs) < 5 and sum(one.seconds for one in runs) < seconds:
+    while len(runs) < 20 and sum(one.seconds for one in runs) < seconds:
         runs.append(run())
     least, peak = min(one.seconds for one in runs), max(one.megabytes for one in runs)
     return Finished(runs[0].output, least, peak)
