@@ -1,6 +1,5 @@
 #include "cluster/missing.hpp"
 
-#include "cluster/sample.hpp"
 #include "core/parallel.hpp"
 
 namespace planted {
@@ -84,8 +83,6 @@ void PartialRow::draw(RandomStream& random, const Vector& noise, Vector& filled)
 }
 
 Matrix filled_from_neighbours(const Matrix& points, const Vector& spreads, RandomKey key) {
-  // So many shared cells would tie each row to its neighbour.
-  if (is_wide(points.rows(), points.cols())) return points.array().isNaN().select(0, points);
   constexpr Index most_donors = 384;
   const Matrix donors = points(
       RandomStream(key).distinct(std::min(most_donors, points.rows()), points.rows()), Eigen::all);

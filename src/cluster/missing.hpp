@@ -31,8 +31,7 @@ class PartialRow {
   std::vector<Ellipsoid> tight_;  ///< For each form, their precision.
 };
 
-/// Takes each missing cell from the nearest of some other rows, which needs no model. Wide points,
-/// which are about their medians, get zeros.
+/// Takes each missing cell from the nearest of some other rows, which needs no model.
 Matrix filled_from_neighbours(const Matrix& points, const Vector& spreads, RandomKey key);
 
 /// Draws the cells that the points lack afresh, in a copy that is already filled.

@@ -20,23 +20,37 @@ struct CellSums {
   CellSums(Index width, Index k)
       : values(Matrix::Zero(width, k)), weights(values), whole_weights(Vector::Zero(k)) {}
 
-  void add_whole(const double* cells, const double* origin, int label, double weight) {
+  void add(const double* cells, bool is_whole, const double* origin, int label, double weight) {
     double* sums = &values(0, label);
-    for (Index column = 0; column < values.rows(); ++column)
+    if (is_whole) {
+      for (Index column = 0; column < values.rows(); ++column)
+        sums[column] += weight * (cells[column] - origin[column]);
+      whole_weights[label] += weight;
+      return;
+    }
+    for (Index column = 0; column < values.rows(); ++column) {
+      if (std::isnan(cells[column])) continue;
       sums[column] += weight * (cells[column] - origin[column]);
-    whole_weights[label] += weight;
-  }
-
-  void add_partial(const Vector& offsets, int label, double weight) {
-    values.col(label) += offsets.array().isNaN().select(0, weight * offsets);
-    weights.col(label) += weight * (!offsets.array().isNaN()).cast<double>().matrix();
+      weights(column, label) += weight;
+    }
   }
 };
 
-/// Throws InputError for a value out of range.
-bool is_whole_row(const Eigen::Ref<const Vector>& cells, Index row) {
-  for (Index column = 0; column < cells.size(); ++column) check_value(cells[column], row, column);
-  return !cells.hasNaN();
+/// Calls visit(row, cells, whether none is missing). Throws InputError for a value out of range.
+template <class Visit>
+void for_each_row(const Rows& table, Index begin, Index end, const Visit& visit) {
+  const Index batch = std::max<Index>(1, cells_per_batch / table.width());
+  Matrix cells;
+  for (Index first = begin; first < end; first += batch) {
+    cells.resize(table.width(), std::min(batch, end - first));
+    table.read_across(first, cells);
+    const bool all_whole = cells.cwiseAbs().sum() < largest_value;
+    for (Index place = 0; place < cells.cols(); ++place) {
+      for (Index column = 0; !all_whole && column < cells.rows(); ++column)
+        check_value(cells(column, place), first + place, column);
+      visit(first + place, &cells(0, place), all_whole || !cells.col(place).hasNaN());
+    }
+  }
 }
 
 /// Each cluster's first value in each column. Sums about it keep their accuracy far from the
@@ -63,27 +77,18 @@ Census census_of(const Rows& table, std::span<const int> labels, int k,
   for (const int label : labels)
     ++(label < 0 ? census.partition.outliers : census.partition.sizes[label]);
   const Matrix origins = first_rows(table, labels, k);
-  const Index length = std::max(divide_up(table.count(), most_stripes),
-                                std::max<Index>(16L * k, cells_per_stripe / table.width()));
-  const Index batch = std::max<Index>(1, cells_per_batch / table.width());
+  const Index length = std::max(
+      {divide_up(table.count(), most_stripes), Index{16} * k, cells_per_stripe / table.width()});
   std::vector<CellSums> stripes(divide_up(table.count(), length), {table.width(), k});
   parallel_ranges(table.count(), length, [&](Index begin, Index end) {
     CellSums& sums = stripes[begin / length];
-    Matrix cells;
-    for (Index first = begin; first < end; first += batch) {
-      cells.resize(table.width(), std::min(batch, end - first));
-      table.read_across(first, cells);
-      const bool all_whole = cells.cwiseAbs().sum() < largest_value;
-      for (Index row = first; row < first + cells.cols(); ++row) {
-        const bool is_whole = all_whole || is_whole_row(cells.col(row - first), row);
-        const int label = labels[row];
-        const double weight = weights.empty() ? 1 : weights[row];
-        if (label < 0) continue;
-        if (!is_whole || weight == 0) census.whole_labels[row] = -1;
-        is_whole ? sums.add_whole(&cells(0, row - first), &origins(0, label), label, weight)
-                 : sums.add_partial(cells.col(row - first) - origins.col(label), label, weight);
-      }
-    }
+    for_each_row(table, begin, end, [&](Index row, const double* cells, bool is_whole) {
+      const int label = labels[row];
+      const double weight = weights.empty() ? 1 : weights[row];
+      if (label < 0) return;
+      if (!is_whole || weight == 0) census.whole_labels[row] = -1;
+      sums.add(cells, is_whole, &origins(0, label), label, weight);
+    });
   });
   census.is_plain = weights.empty() && std::ranges::equal(labels, census.whole_labels);
   CellSums all(table.width(), k);

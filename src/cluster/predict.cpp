@@ -52,9 +52,8 @@ class Labeller {
       } else {
         chances.rightCols(1) = findings.col(stray_chance);
         for (Index at = 0; at < count && !is_whole; ++at) {
-          if (!(points.row(at).cwiseAbs().sum() < largest_value))
-            chances.row(at) =
-                partial_chances(points.row(at), first + at, findings(at, log_density));
+          if (points.row(at).cwiseAbs().sum() < largest_value) continue;
+          chances.row(at) = partial_chances(points.row(at), first + at, findings(at, log_density));
         }
         record(chances.topRows(count), first, prediction);
       }

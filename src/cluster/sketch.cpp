@@ -29,20 +29,33 @@ Matrix products_of_rows(const Sample& sample, std::span<const Index> rows, const
   return std::move(sums[0]);
 }
 
+/// The descending eigenvalues before the last clear gap, among the first third.
+Index count_outstanding(const Vector& values) {
+  constexpr Index most = 100;
+  const Index count = std::min(most, values.size() / 3);
+  const Vector gaps = values.head(values.size() - 1) - values.tail(values.size() - 1);
+  const double usual = quantile(gaps, 0.5);
+  for (Index last = count - 1; last >= 0; --last) {
+    if (gaps[last] > 20 * usual && gaps[last] > 0.25 * values[last]) return last + 1;
+  }
+  return 0;
+}
+
 }  // namespace
 
 Sample principal_sketch(const Sample& sample, std::span<const Index> rows, const Vector& units,
-                        Index axes, Monitor& monitor) {
+                        Index least_axes, Monitor& monitor) {
   Matrix products = products_of_rows(sample, rows, units, monitor).selfadjointView<Eigen::Lower>();
   const Eigen::ArrayXd squares = products.diagonal();
   // Otherwise the longest rows would each be an axis.
   products.diagonal().setZero();
-  const double typical = std::max(quantile(squares, 0.75), 1e-6 * squares.mean());
+  const double typical = quantile((squares > 0).select(squares, NAN), 0.75);
   const Vector shrinking = (typical / squares.max(typical)).sqrt();
   products /= typical;
   const auto [values, vectors] =
       eigenpairs(shrinking.asDiagonal() * products * shrinking.asDiagonal());
-  axes = std::min(axes, (values.array() > 1e-9).count());
+  const Index axes = std::min(std::max(least_axes, count_outstanding(values) + 1),
+                              (values.array() > 1e-9).count());
 
   Matrix points(std::ssize(rows), axes + 1);
   points.leftCols(axes) = products * (shrinking.asDiagonal() * vectors.leftCols(axes) *

@@ -8,9 +8,9 @@ namespace planted {
 
 /// The chosen rows along their leading principal axes, in these units of the columns. Each is
 /// placed by the other rows alone. A last column holds the logarithm of the length that this leaves
-/// of it. There are fewer axes if the rows span too few.
+/// of it. There are more axes if more stand out, and fewer if the rows span too few.
 Sample principal_sketch(const Sample& sample, std::span<const Index> rows, const Vector& units,
-                        Index axes, Monitor& monitor);
+                        Index least_axes, Monitor& monitor);
 
 /// The chosen rows in the columns of least kurtosis, where clusters show whatever their units.
 Sample flattest_sketch(const Sample& sample, std::span<const Index> rows, Index columns);

@@ -71,11 +71,11 @@ class SketchSearch {
 }  // namespace
 
 std::optional<Mixture> search_wide(Sample sample, const ClusterOptions& options, Monitor& monitor) {
-  constexpr Index spare_axes = 3;
+  constexpr Index spare_axes = 3;  // Many more would make long clusters too dear to keep whole.
   constexpr Index most_axes = 32;
   const Fitter fitter(std::move(sample), options, monitor);
   const Sample& whole = fitter.sample();
-  const Index k = options.k.value_or(8);
+  const Index k = options.k.value_or(3);
   const std::vector<Index> rows =
       thinned(indices_between(0, whole.count), std::clamp<Index>(8 * k, 1000, 2000));
   const Index axes = std::min({k + spare_axes, most_axes, divide_up(whole.count, 6)});

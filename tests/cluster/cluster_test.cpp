@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <random>
 
 #include "support/arrays.hpp"
 #include "support/points.hpp"
@@ -97,6 +98,34 @@ TEST(StatisticalClustering, AWideTableShowsClustersInMixedUnitsAndNoneInNoise) {
     EXPECT_GE(agreement(mixed, {.k = 2}), 0.99) << seed;
     EXPECT_THAT(searched(simulated({.n = 150, .d = 800, .k = 1, .seed = seed})).partition.sizes,
                 ElementsAre(150));
+  }
+}
+
+TEST(StatisticalClustering, AWideTableKeepsItsClustersWhetherManyOrBesideAWildCell) {
+  const Labelled many = simulated({.n = 240, .d = 500, .k = 40, .separation = 60});
+  EXPECT_GE(agreement(many, {}), 0.98);
+  for (const double wild : {1e9, 1e12, 1e30}) {
+    Labelled data = simulated({.n = 120, .d = 600, .k = 3, .separation = 30});
+    data.points(7, 300) = wild;
+    data.labels[7] = -1;
+    EXPECT_EQ(agreement(data, {}), 1) << wild;
+  }
+}
+
+TEST(StatisticalClustering, WideCountsAreNotSplitByTheirRowTotals) {
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    std::mt19937_64 random(seed);
+    std::lognormal_distribution rate(0.0, 0.8);
+    std::lognormal_distribution depth(0.0, 0.3);
+    const Matrix rates = Matrix::NullaryExpr(3, 600, [&] { return rate(random); });
+    Labelled data{Matrix(120, 600), {}};
+    for (int row = 0; row < 120; ++row) {
+      const Vector means = depth(random) * rates.row(row % 3);
+      for (Index column = 0; column < 600; ++column)
+        data.points(row, column) = std::poisson_distribution(means[column])(random);
+      data.labels.push_back(row % 3);
+    }
+    EXPECT_GE(agreement(data, {}), 0.95) << seed;
   }
 }
 
