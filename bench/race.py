@@ -12,10 +12,10 @@ from typing import Any
 
 from processes import Finished, isolated, quickest, run_function, run_planted
 
-# A peer is stopped after this multiple of our time, kept within these seconds.
+# A peer is stopped after this multiple of our time on all the inputs, kept within these seconds.
 PATIENCE = 10
-LEAST_WAIT = 1.5
-LONGEST_WAIT = 8
+LEAST_WAIT = 1.5  # For each of up to four inputs.
+LONGEST_WAIT = 12
 SECONDS_FOR_REPEATS = 0.3  # Of quick runs, over all of a case's inputs.
 
 
@@ -64,19 +64,20 @@ class Race:
 
 @dataclass(frozen=True)
 class Measure:
-    """Means over the inputs, and the largest peak. One that was stopped has no quality."""
+    """Means over the inputs, and the largest peak. They are NaN if nothing finished."""
 
-    seconds: float
+    seconds: float = math.nan
     megabytes: float = math.nan
     quality: float = math.nan
     shown_quality: str = ""
     setting: str = ""
     matches: bool = False
     beats: bool = False
+    stopped_at: float = math.inf  # The mean time of some setting is over this.
 
-    @property
-    def stopped(self) -> bool:
-        return math.isnan(self.megabytes)
+    def seconds_to_match(self) -> float:
+        """At least."""
+        return self.seconds if self.matches else self.stopped_at
 
 
 @dataclass(frozen=True)
@@ -91,12 +92,12 @@ class Outcome:
 
     def rival(self) -> tuple[str, Measure] | None:
         """The quickest peer that is as good, or that may be and was stopped."""
-        rivals = [pair for pair in self.peers.items() if pair[1].matches or pair[1].stopped]
-        return min(rivals, key=lambda pair: pair[1].seconds, default=None)
+        best = min(self.peers.items(), key=lambda pair: pair[1].seconds_to_match(), default=None)
+        return best if best and math.isfinite(best[1].seconds_to_match()) else None
 
     def lead(self) -> float:
         rival = self.rival()
-        return rival[1].seconds / self.python.seconds if rival else math.inf
+        return rival[1].seconds_to_match() / self.python.seconds if rival else math.inf
 
 
 def summary(runs: Sequence[Finished]) -> Measure:
@@ -109,9 +110,14 @@ class Track:
     inputs: Sequence[Input]
 
     def measure(self, call: Callable[[Any], Any], data: Sequence[Any], limit: float = 0) -> Measure:
+        """The limit is on the mean time."""
+
         def job() -> Measure:
-            calls = (partial(run_function, partial(call, one), limit) for one in data)
-            runs = [quickest(one, SECONDS_FOR_REPEATS / len(data)) for one in calls]
+            runs: list[Finished] = []
+            for one in data:
+                left = limit * len(data) - sum(run.seconds for run in runs)
+                timed = partial(run_function, partial(call, one), limit and max(left, 1e-6))
+                runs.append(quickest(timed, SECONDS_FOR_REPEATS / len(data)))
             pairs = zip(self.inputs, runs, strict=True)
             quality = mean(float(self.race.quality.score(one, run.output)) for one, run in pairs)
             shown = format(quality, self.race.quality.style) if self.race.quality.style else ""
@@ -120,11 +126,14 @@ class Track:
         try:
             return isolated(job)
         except TimeoutError:
-            return Measure(limit)
+            return Measure(stopped_at=limit)
 
     def python(self, threads: int | None) -> Measure:
         call = partial(self.race.call, **self.race.options, threads=threads)
-        return self.measure(call, [one.data for one in self.inputs])
+        ours = self.measure(call, [one.data for one in self.inputs])
+        if math.isnan(ours.quality):
+            raise RuntimeError(f"{self.race.title}: planted gave no answer")
+        return ours
 
     def command(self) -> Measure | None:
         if not self.inputs[0].words:
@@ -141,18 +150,19 @@ class Track:
                 found = self.measure(call, data, limit)
             except ChildProcessError as error:  # For want of memory, or of convergence.
                 print(f"{self.race.title}: a peer failed: {error}", file=sys.stderr)
-                found = Measure(0, 0, shown_quality="nan")
+                found = Measure()
             matches = self.race.quality.reaches(found.quality, ours.quality)
             beats = matches and not self.race.quality.reaches(ours.quality, found.quality)
             tried.append(replace(found, setting=name, matches=matches, beats=beats))
-            if peer.ascending and (matches or found.stopped):
+            if peer.ascending and (matches or math.isfinite(found.stopped_at)):
                 break
             if matches:
                 limit = min(limit, 0.05 + 1.5 * found.seconds)
         if matching := [one for one in tried if one.matches]:
             return min(matching, key=lambda one: one.seconds)
         solved = [one for one in tried if not math.isnan(one.quality)]
-        return max(solved, key=lambda one: one.quality, default=tried[-1])
+        best = max(solved, key=lambda one: one.quality, default=Measure())
+        return replace(best, stopped_at=min(one.stopped_at for one in tried))
 
 
 def run_race(race: Race, first_seed: int) -> Outcome:
@@ -160,10 +170,12 @@ def run_race(race: Race, first_seed: int) -> Outcome:
         seeds = range(first_seed, first_seed + race.inputs)
         track = Track(race, [race.make(Path(folder) / f"input{seed}", seed) for seed in seeds])
         ours, one_thread, command = track.python(None), track.python(1), track.command()
-        limit = min(max(PATIENCE * ours.seconds, LEAST_WAIT), max(LONGEST_WAIT, 3 * ours.seconds))
+        least = LEAST_WAIT * min(race.inputs, 4) / race.inputs
+        longest = max(LONGEST_WAIT / race.inputs, 3 * ours.seconds)
+        limit = min(max(PATIENCE * ours.seconds, least), longest)
         peers = {}
         for name, peer in race.peers.items():
             peers[name] = track.best_setting(peer, ours, limit)
             if peers[name].matches:
-                limit = min(limit, max(LEAST_WAIT, 1.5 * peers[name].seconds))
+                limit = min(limit, max(least, 1.5 * peers[name].seconds))
     return Outcome(race.title, race.tenth, race.inputs, ours, one_thread, command, peers)

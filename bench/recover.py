@@ -54,7 +54,7 @@ def spike_race(case: Case, inputs: int, weak: bool, tenth: Case | None = None) -
 
     power = {
         f"{starts:,} starts": partial(peers.truncated_power, k=case.k, starts=starts)
-        for starts in ((100, 1000) if weak else (1, 3, 10, 30, 100, 1000))
+        for starts in ((10, 100, 1000) if weak else (1, 3, 10, 30, 100, 1000))
     }
     tensorly = {"SVD start, 10 rounds": read_off(peers.tensorly_fit, sizes, 10)}
     pyttb = {"SVD start, 10 rounds": read_off(peers.pyttb_fit, 10)}

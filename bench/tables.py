@@ -45,16 +45,16 @@ def times(ratio: float) -> str:
 def cell(measure: Measure | None) -> str:
     if measure is None:
         return ""
-    if measure.stopped:
-        return f"over {duration(measure.seconds)}"
-    if measure.shown_quality == "nan":
-        return "failed"
+    stop = f"over {duration(measure.stopped_at)}" if math.isfinite(measure.stopped_at) else ""
+    if math.isnan(measure.seconds):
+        return stop or "failed"
     parts = [
         measure.shown_quality,
         duration(measure.seconds),
         f"{max(1, measure.megabytes):,.0f} MB",
     ]
-    return joined(filter(None, parts), "; ") + (f" ({measure.setting})" if measure.setting else "")
+    notes = joined(filter(None, [measure.setting, stop and f"more is {stop}"]), "; ")
+    return joined(filter(None, parts), "; ") + (f" ({notes})" if notes else "")
 
 
 def lead(outcome: Outcome) -> str:
@@ -62,7 +62,7 @@ def lead(outcome: Outcome) -> str:
     if rival is None:
         return "none is as good"
     better = any(peer.beats for peer in outcome.peers.values())
-    return f"{'over ' * rival[1].stopped}{times(outcome.lead())}{', less accurate' * better}"
+    return f"{'over ' * (not rival[1].matches)}{times(outcome.lead())}{', less accurate' * better}"
 
 
 def falls_short(outcome: Outcome) -> bool:
@@ -97,12 +97,21 @@ def race_table(outcomes: Sequence[Outcome]) -> str:
 
 def overview(sections: Mapping[str, Sequence[Outcome]]) -> str:
     def row(name: str, outcomes: Sequence[Outcome]) -> list[object]:
-        leads = sorted(outcome.lead() for outcome in outcomes if outcome.rival())
+        rivals = [(outcome.rival(), outcome.lead()) for outcome in outcomes]
+        leads = sorted(ratio for rival, ratio in rivals if rival and rival[1].matches)
         spread = [times(leads[at]) if leads else "" for at in (0, (len(leads) - 1) // 2, -1)]
         short = sum(map(falls_short, outcomes))
         return [name, len(outcomes), len(outcomes) - len(leads), short, *spread]
 
-    columns = ["Table", "Cases", "No peer is as good", "Short", "Least lead", "Median", "Largest"]
+    columns = [
+        "Table",
+        "Cases",
+        "No peer matches in time",
+        "Short",
+        "Least lead",
+        "Median",
+        "Largest",
+    ]
     raced = {name: outcomes for name, outcomes in sections.items() if outcomes[0].peers}
     return table(columns, (row(name, outcomes) for name, outcomes in raced.items()))
 
