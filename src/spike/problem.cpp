@@ -111,7 +111,7 @@ void normalise(std::vector<double>& weights) {
     return std::transform_reduce(weights.begin(), weights.end(), weights.begin(), 0.0);
   };
   double sum = squares();
-  if (!(sum > 1e-200 && sum < 1e200)) {
+  if (sum < 1e-200 || sum > 1e200) {
     const double largest = std::abs(largest_weight(weights));
     for (double& weight : weights) weight = largest == 0 ? 1 : weight / largest;
     sum = squares();

@@ -91,11 +91,7 @@ class JointFit {
     for (int sweep = 0; sweep < rule_->most_sweeps; ++sweep) {
       resizes_ = rule_->supports == Supports::resized && sweep < resizing_sweeps;
       const std::vector<Spike> start = spikes_;
-      for (int turn = 0; turn < problem_->factors(); ++turn) {
-        const int factor = (problem_->longest_factor() + turn) % problem_->factors();
-        if (rule_->before_update && (turn == 0 || many_missing())) rule_->before_update(spikes_);
-        problem_->symmetric() ? update_symmetric() : update_general(factor);
-      }
+      update_each_factor();
       const std::vector<Spike> before = std::exchange(reached, spikes_);
       const std::vector<double> step = difference(reached, before, *problem_);
       const std::vector<double> pull = difference(reached, start, *problem_);
@@ -115,6 +111,14 @@ class JointFit {
   }
 
  private:
+  void update_each_factor() {
+    for (int turn = 0; turn < problem_->factors(); ++turn) {
+      const int factor = (problem_->longest_factor() + turn) % problem_->factors();
+      if (rule_->before_update && (turn == 0 || many_missing())) rule_->before_update(spikes_);
+      problem_->symmetric() ? update_symmetric() : update_general(factor);
+    }
+  }
+
   /// The array's contractions do not depend on this factor, so several passes share them.
   void update_general(int factor) {
     constexpr int passes = 4;
