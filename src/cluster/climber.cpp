@@ -158,7 +158,12 @@ bool Climber::is_clear_cut() const {
          reached.confusion < std::min(most_confusion, lightest / 10) * fitter_.sample().total;
 }
 
-bool Climber::is_settled() const { return k_ && has_no_swap_ && summit().feeble == 0; }
+bool Climber::is_settled() const {
+  return least_cost_ > hopeless_ratio * std::max(best_gain_, least_part_price()) &&
+         summit().feeble == 0;
+}
+
+bool Climber::is_stuck() const { return best_gain_ > std::max(least_cost_, least_part_price()); }
 
 std::optional<Ellipsoid> Climber::hidden_metric() {
   return thin_metric(fitter_.sample(), *fit_, random_);
@@ -300,9 +305,9 @@ void Climber::strike(Menu& menu, int refusals) const {
 bool Climber::improve() {
   Menu menu{{}, additions()};
   menu.removals = removals();
-  has_no_swap_ = !menu.removals.empty() && !menu.additions.empty() &&
-                 menu.removals.front().cost >
-                     hopeless_ratio * std::max(menu.additions.front().gain, least_part_price());
+  const bool may_swap = k_ && !menu.removals.empty() && !menu.additions.empty();
+  best_gain_ = may_swap ? menu.additions.front().gain : NAN;
+  least_cost_ = may_swap ? menu.removals.front().cost : NAN;
   const Summit present = summit();
   Index most = fit_->mixture.size() + 1;
   for (int refusals = 0; refusals < most_refusals && !fitter_.should_stop();) {

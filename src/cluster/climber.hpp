@@ -42,6 +42,8 @@ class Climber {
   [[nodiscard]] bool is_clear_cut() const;
   /// At the end of the last climb, every part was worth far more than any new one would be.
   [[nodiscard]] bool is_settled() const;
+  /// The last climb ended though a new part seemed worth more than a present one.
+  [[nodiscard]] bool is_stuck() const;
   /// The parts' shapes differ by more than chance, though not by enough to pay for it.
   [[nodiscard]] bool hints_at_own_forms() const;
   /// Some part holds a group of points that stands well apart from the rest of it.
@@ -73,7 +75,9 @@ class Climber {
   std::optional<int> k_;
   RandomStream random_;
   std::optional<Fit> fit_;
-  bool has_no_swap_ = false;
+  // As last estimated, for an addition and a removal. NaN unless k is given.
+  double best_gain_ = NAN;
+  double least_cost_ = NAN;
 };
 
 }  // namespace planted

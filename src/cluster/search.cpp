@@ -12,6 +12,7 @@ namespace {
 
 // Each holds a copy of the sample.
 constexpr Index starts_at_once = 16;
+constexpr Index most_extra_starts = 4;
 constexpr int most_kicks = 3;
 constexpr int most_hidden_metrics = 3;
 
@@ -77,6 +78,13 @@ class MixtureSearch {
     return std::move(*leader);
   }
 
+  void try_more_starts(Climber& leader) const {
+    for (Index extra = 0; extra < most_extra_starts && leader.is_stuck(); ++extra) {
+      if (monitor_.should_stop()) return;
+      overtakes(started(starts_ + extra), leader);
+    }
+  }
+
   void try_hidden_metrics(Climber& leader) const {
     for (int round = 0; round < most_hidden_metrics && !monitor_.should_stop(); ++round) {
       const std::optional<Ellipsoid> metric = leader.hidden_metric();
@@ -118,20 +126,22 @@ class MixtureSearch {
     return {fitter_, k, {options_.seed, Purpose::starts, static_cast<std::uint32_t>(start)}};
   }
 
-  [[nodiscard]] Climber climbed(Index start, const std::optional<Mixture>& known) const {
+  /// Each metric takes its turn with each kind of start.
+  [[nodiscard]] Climber started(Index start) const {
     Climber climber = climber_for(start, options_.k);
-    if (start < starts_) {
-      // Each metric takes its turn with each kind of start.
-      const Ellipsoid metric = plain_metric(fitter_.sample(), start);
-      const Index cells = cell_count(fitter_.sample(), options_.k, start);
-      if ((start + 1) / 2 % 2 == 0) {
-        climber.start(metric, cells);
-      } else {
-        climber.start_with(Covariance::tied_diagonal, metric, cells);
-      }
+    const Ellipsoid metric = plain_metric(fitter_.sample(), start);
+    const Index cells = cell_count(fitter_.sample(), options_.k, start);
+    if ((start + 1) / 2 % 2 == 0) {
+      climber.start(metric, cells);
     } else {
-      climber.resume(*known);
+      climber.start_with(Covariance::tied_diagonal, metric, cells);
     }
+    return climber;
+  }
+
+  [[nodiscard]] Climber climbed(Index start, const std::optional<Mixture>& known) const {
+    Climber climber = start < starts_ ? started(start) : climber_for(start, options_.k);
+    if (start >= starts_) climber.resume(*known);
     climber.climb();
     if (is_small(fitter_.sample())) climber.try_without_scatter();
     monitor_.advance(1);
@@ -159,6 +169,7 @@ Clustering search_mixture(const Sample& sample, const ClusterOptions& options,
   const MixtureSearch search(sample, options, monitor);
   Climber leader = search.best_start(known);
   if (!leader.is_clear_cut()) {
+    search.try_more_starts(leader);
     search.try_hidden_metrics(leader);
     search.try_own_forms(leader);
   }

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <random>
 
 #include "support/arrays.hpp"
@@ -145,6 +146,22 @@ TEST(Clustering, WideRowsWithNoAxesStillFillEveryCluster) {
         EXPECT_EQ(searched(data, {.k = k}).partition.k(), k) << rows;
     }
   }
+}
+
+TEST(StatisticalClustering, SmallClustersInARowSurviveBesideHeavyOnes) {
+  const std::array<std::array<double, 2>, 8> centres{
+      {{0, 0}, {20, 0}, {10, 10}, {96, -16}, {96, 16}, {113, 0}, {130, -16}, {130, 16}}};
+  int found = 0;
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    Labelled data = simulated({.n = 6500, .d = 2, .k = 1, .seed = seed});
+    for (int row = 0; row < 6500; ++row) {
+      const int cluster = data.labels[row] = row < 6000 ? row % 3 : 3 + (row % 5);
+      data.points.row(row) *= cluster < 3 ? 1 : 3.7;
+      data.points.row(row) += Eigen::RowVector2d(centres[cluster].data());
+    }
+    found += agreement(data, {.k = 8}) > 0.99 ? 1 : 0;
+  }
+  EXPECT_GE(found, 298);
 }
 
 TEST(StatisticalClustering, OneCloudIsOneCluster) {
