@@ -91,6 +91,6 @@ def test_the_wheel_needs_no_system_package():
 def test_a_build_names_the_package_that_it_lacks():
     hidden = ["-DCMAKE_DISABLE_FIND_PACKAGE_TBB=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON"]
     ran = subprocess.run(
-        ["cmake", "-S", ROOT, "-B", ".", *hidden], capture_output=True, check=False
+        ["cmake", "-G", "Ninja", "-S", ROOT, "-B", ".", *hidden], capture_output=True, check=False
     )
     assert b"sudo apt-get install libtbb-dev libcli11-dev\n" in ran.stderr
