@@ -11,6 +11,8 @@ LIMITS = {
     "large_tables: Round: 2,500,000": "Labelling",
     "large_tables: Round: 300 x": "Modelling each column",
     "sos: ": "Interior point",
+    "sos: Box": "Slow splitting",
+    "small_tables: Elongated": "Whole covariances",
     "baselines: ": "Testing",
     "baselines: spectral": "The same products",
     "baselines: covariance-thresholding": "The same products",
